@@ -1,0 +1,3 @@
+from fiolab.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Intervals, evidence, findings, comparisons, verdicts and trends. Pure."""

@@ -1,0 +1,82 @@
+"""Groups rows into measurements: the repeats of one point, job and direction on one target."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fiolab.analysis.intervals import Interval, mean_interval
+from fiolab.model.flags import FLAGS
+from fiolab.model.record import Value
+from fiolab.model.result import Direction
+from fiolab.model.run import Row
+
+
+class Like(NamedTuple):
+    """Rows are comparable, across targets and runs, exactly when this is equal."""
+
+    experiment: str
+    definition: str
+    params: tuple[tuple[str, Value], ...]
+    job: str
+    direction: Direction
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Measurement:
+    run: str
+    host: str
+    target: str
+    like: Like
+    rows: list[Row]
+
+    @property
+    def params(self) -> Mapping[str, Value]:
+        return self.rows[0].sample.params
+
+    @property
+    def dimensions(self) -> dict[str, Value]:
+        return {**self.params, "job": self.like.job, "direction": self.like.direction}
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        raised = {flag for row in self.rows for flag in row.sample.flags}
+        return tuple(flag for flag in FLAGS if flag in raised)
+
+    def values(self, metric: str) -> list[float]:
+        return [row.metrics[metric] for row in self.rows if metric in row.metrics]
+
+    def interval(self, metric: str) -> Interval | None:
+        values = self.values(metric)
+        return mean_interval(values) if values else None
+
+
+def measurements(rows: Iterable[Row]) -> list[Measurement]:
+    """In order of first appearance. Only samples that are `ok` count."""
+    groups: dict[tuple[str, str, str, Like], list[Row]] = {}
+    for row in rows:
+        sample, result = row.sample, row.result
+        if sample.status == "ok" and result:
+            params = tuple(sorted(sample.params.items()))
+            like = Like(sample.experiment, sample.definition, params, result.job, result.direction)
+            groups.setdefault((sample.run, sample.host, sample.target, like), []).append(row)
+    return [Measurement(*key, rows=group) for key, group in groups.items()]
+
+
+def varying(group: Sequence[Measurement]) -> list[str]:
+    """The dimensions that tell these measurements apart, parameters first."""
+    every = [measurement.dimensions for measurement in group]
+    names = dict.fromkeys(name for dimensions in every for name in dimensions)
+    chosen = [
+        name
+        for name in names
+        if name not in ("job", "direction") and len({d.get(name) for d in every}) > 1
+    ]
+    # A job or direction that merely follows from the parameters says nothing new.
+    for name in ("job", "direction"):
+        if _distinct(every, [*chosen, name]) > _distinct(every, chosen):
+            chosen.append(name)
+    return chosen
+
+
+def _distinct(every: list[dict[str, Value]], names: list[str]) -> int:
+    return len({tuple(dimensions.get(name) for name in names) for dimensions in every})

@@ -1,0 +1,45 @@
+"""Results go to standard output, messages to standard error. Users' text is never markup."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+
+@cache
+def console(stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    stream = sys.stderr if stderr else sys.stdout
+    # In a file or a pipe, nothing is wrapped or cut to fit a screen.
+    width = None if stream.isatty() else 10_000
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
+
+
+def say(text: str = "", style: str | None = None) -> None:
+    console().print(text, style=style, soft_wrap=True)
+
+
+def tell(text: str, style: str | None = None) -> None:
+    console(stderr=True).print(text, style=style, soft_wrap=True)
+
+
+def table(
+    headings: Sequence[str], rows: Iterable[Sequence[str]], right: Iterable[int] = ()
+) -> None:
+    """Prints an indented table; `right` numbers the columns that hold figures."""
+    from rich.padding import Padding
+    from rich.table import Table
+
+    figures = set(right)
+    grid = Table(box=None, pad_edge=False, show_header=any(headings), header_style="dim")
+    for index, heading in enumerate(headings):
+        grid.add_column(heading, justify="right" if index in figures else "left", overflow="fold")
+    for row in rows:
+        grid.add_row(*row)
+    with console().capture() as capture:
+        console().print(Padding(grid, (0, 0, 0, 2), expand=False))
+    print("\n".join(line.rstrip() for line in capture.get().splitlines()))

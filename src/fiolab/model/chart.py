@@ -1,0 +1,28 @@
+"""A chart, declared as data in an experiment's file."""
+
+from typing import Literal
+
+from fiolab.model.record import Record, Value
+
+
+class Chart(Record):
+    """Always drawn with a line or bar for each target, and the 95% interval of its repeats.
+
+    A dimension is a parameter's name, `job`, `direction` or `repeat`. Any dimension that varies
+    and is neither `x` nor fixed by `where` splits the lines: unlike points are never averaged.
+    """
+
+    title: str
+    help: str = ""
+    # A table has a row for each `x`; a timeline has time in place of `x`.
+    kind: Literal["line", "bar", "table", "timeline"] = "line"
+    # Without one, the first dimension that varies is used.
+    x: str | None = None
+    # Metrics of one unit.
+    y: list[str]
+    where: dict[str, Value] = {}
+    log_y: bool = False
+    # A numeric fact of each target, such as `queue_depth`, to mark on the x axis.
+    mark: str | None = None
+    # Reference lines through (x, y) points, by name.
+    references: dict[str, list[tuple[float, float]]] = {}

@@ -1,0 +1,54 @@
+"""An experiment: a fio template and the parameters to sweep."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from fiolab.model.chart import Chart
+from fiolab.model.parameter import Parameter
+from fiolab.model.record import Record, Value
+
+Scale = Literal["quick", "standard", "full"]
+
+
+class Skip(Record):
+    when: str
+    reason: str
+
+
+class Experiment(Record):
+    """Conditions (`when`, `exclude`, `cached`) are Jinja expressions.
+
+    They see the parameters, `host` and `target`, as templates do.
+    """
+
+    title: str
+    question: str
+    notes: str = ""
+    # The job that is measured.
+    template: str
+    # A job that makes the test files, once, in place of the usual layout.
+    prepare: str | None = None
+    # A job that runs unmeasured just before each sample, unless it renders empty.
+    warm_up: str | None = None
+    parameters: dict[str, Parameter] = {}
+    scales: dict[Scale, dict[str, list[Value]]] = {}
+    repeats: int = 3
+    # Combinations that mean nothing. They are left out without a word.
+    exclude: list[str] = []
+    skip: list[Skip] = []
+    # Where the page cache is meant to serve the I/O, so that a hit is no fault.
+    cached: str = "false"
+    # Only latencies are used, so that a sample of a few I/Os is not too short.
+    latency_only: bool = False
+    # Optional collectors.
+    collect: list[Literal["extents", "activity"]] = []
+    # The metrics that stand for the experiment in summaries and comparisons.
+    headline: list[str] = ["iops", "bytes_per_s", "clat_p99_ns"]
+    charts: list[Chart] = []
+
+    def describe(self, params: Mapping[str, Value]) -> str:
+        """Parameter values for people, such as `rw=read bs=4 KiB`."""
+        return " ".join(
+            f"{name}={self.parameters[name].format(value) if name in self.parameters else value}"
+            for name, value in params.items()
+        )

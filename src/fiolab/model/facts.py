@@ -1,0 +1,85 @@
+"""What a host and its targets are. None is "could not be read"."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
+
+from fiolab import units
+
+
+def _fact(label: str) -> Any:
+    """A fact that people compare devices by, as opposed to one that only planning needs."""
+    return field(default=None, metadata={"label": label})
+
+
+@dataclass
+class _Facts:
+    def described(self) -> dict[str, str]:
+        """The known facts that people compare, as label and text."""
+        return {
+            item.metadata["label"]: _text(item.name, value)
+            for item in fields(self)
+            if item.metadata and (value := getattr(self, item.name)) is not None
+        }
+
+
+def _text(name: str, value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return units.format_size(value) if name.endswith("_bytes") else str(value)
+
+
+@dataclass
+class HostFacts(_Facts):
+    model: str | None = _fact("Model")
+    soc: str | None = _fact("SoC")
+    cpu: str | None = _fact("CPU")
+    cores: int | None = _fact("Cores")
+    arch: str | None = _fact("Architecture")
+    memory_bytes: int | None = _fact("Memory")
+    os: str | None = _fact("System")
+    android_build: str | None = _fact("Android build")
+    kernel: str | None = _fact("Kernel")
+    fio_version: str | None = _fact("fio")
+    system: str | None = None
+    android: bool = False
+    root: bool = False
+    fio: str | None = None
+    engines: tuple[str, ...] = ()
+    tools: tuple[str, ...] = ()
+    process_counters: bool = False
+    state_dir: str = ""
+
+
+@dataclass
+class TargetFacts(_Facts):
+    device_model: str | None = _fact("Device model")
+    serial: str | None = _fact("Serial")
+    firmware: str | None = _fact("Firmware")
+    device: str | None = _fact("Device")
+    capacity_bytes: int | None = _fact("Capacity")
+    rotational: bool | None = _fact("Rotational")
+    sector_bytes: int | None = _fact("Sector size")
+    scheduler: str | None = _fact("Scheduler")
+    read_ahead_kb: int | None = _fact("Read-ahead (KiB)")
+    queue_depth: int | None = _fact("Device queue depth")
+    write_cache: str | None = _fact("Write cache")
+    stripe_bytes: int | None = _fact("RAID stripe")
+    filesystem: str | None = _fact("Filesystem")
+    mount_options: str | None = _fact("Mount options")
+    kind: Literal["directory", "block", "missing", "other"] = "missing"
+    writable: bool = False
+    free_bytes: int | None = None
+    total_bytes: int | None = None
+    # The sysfs folder of the device whose counters are read, if they can be.
+    counters: str | None = None
+
+    @property
+    def in_memory(self) -> bool:
+        return self.filesystem in ("tmpfs", "ramfs", "rootfs", "devtmpfs")
+
+    @property
+    def summary(self) -> str:
+        """The device in a few words, such as `Samsung SSD 980 (nvme0n1), ext4`."""
+        device = "memory" if self.in_memory else self.device or "unknown device"
+        name = f"{self.device_model} ({device})" if self.device_model else device
+        return f"{name}, {self.filesystem}" if self.filesystem else name

@@ -1,0 +1,41 @@
+"""The flags that evidence can raise on a sample: what each means, and the next step."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Flag:
+    meaning: str
+    advice: str
+
+
+FLAGS = {
+    "cache-hit": Flag(
+        "I/O meant for the device did not reach it, so the figure is partly memory's.",
+        "Use direct I/O or a larger size, on a target that is not in memory.",
+    ),
+    "not-queued": Flag(
+        "A queue was asked for, but the device got one request at a time.",
+        "Use libaio or io_uring with direct I/O; if you did, the CPU could not fill the queue.",
+    ),
+    "foreign-io": Flag(
+        "Something else used the device during the sample.",
+        "Stop the other work and run again.",
+    ),
+    "cpu-bound": Flag(
+        "fio had no CPU time to spare, so the device may be faster than this.",
+        "Use larger blocks or more jobs to find the device's own limit.",
+    ),
+    "throttled": Flag(
+        "The host slowed itself down for heat during the sample.",
+        "Cool it, or wait between samples with --cool-to.",
+    ),
+    "too-short": Flag(
+        "The I/O took under 200 ms, and fio times whole milliseconds, so rates are rough.",
+        "Use a larger scale or size.",
+    ),
+    "unverified": Flag(
+        "No kernel counters could be read, so nothing shows that the I/O reached a device.",
+        "Treat the figure as fio's word alone.",
+    ),
+}

@@ -1,0 +1,88 @@
+"""A host's part in a run: who it is, what it is to do, and how far it has come."""
+
+from typing import Literal
+
+from fiolab.model.record import Record, Value
+
+
+class TargetEntry(Record):
+    name: str
+    path: str
+
+
+class HostEntry(Record):
+    """What the inventory says of a host, less its addresses and passwords."""
+
+    name: str
+    groups: list[str] = []
+    labels: dict[str, str] = {}
+    # Empty until the host has told which default applies.
+    targets: list[TargetEntry] = []
+    fio: str | None = None
+    state_dir: str | None = None
+
+
+class Job(Record):
+    """One fio process. Its text has placeholders for the seeds, which differ by sample."""
+
+    text: str
+    seconds: float
+    time_limit: int
+    written_bytes: int = 0
+
+
+class Point(Record):
+    # Positions in the host's targets and in the manifest's chosen experiments.
+    target: int
+    chosen: int
+    params: dict[str, Value]
+    repeats: int
+    skip: str | None = None
+    job: Job | None = None
+    warm_up: Job | None = None
+    # Positions in the plan's preparations.
+    needs: list[int] = []
+    cached: bool = False
+
+
+class Plan(Record):
+    points: list[Point] = []
+    preparations: list[Job] = []
+    # By target position: the most space in use at once, and why the target was refused.
+    space_bytes: dict[int, int] = {}
+    refusals: dict[int, str] = {}
+
+    def samples(self) -> list[str]:
+        """The id of every sample that is to be measured."""
+        return [
+            sample_id(index, repeat)
+            for index, point in enumerate(self.points)
+            if point.job and point.target not in self.refusals
+            for repeat in range(1, point.repeats + 1)
+        ]
+
+
+def sample_id(point: int, repeat: int) -> str:
+    return f"{point:05}-{repeat:02}"
+
+
+def point_of(sample: str) -> int:
+    return int(sample.partition("-")[0])
+
+
+class Progress(Record):
+    """The last that the controller knew. Whether a sample is done, only its files say."""
+
+    state: Literal["waiting", "running", "done", "stopped", "refused", "failed"] = "waiting"
+    problem: str | None = None
+    doing: str = ""
+    done: int = 0
+    total: int = 0
+    # By the controller's clock, in seconds since the epoch: a board's may be years out.
+    started: float | None = None
+    seen: float | None = None
+    expected_end: float | None = None
+
+    @property
+    def over(self) -> bool:
+        return self.state not in ("waiting", "running")

@@ -1,0 +1,79 @@
+"""What fio measured, in one set of units whatever its version and output format."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Direction = Literal["read", "write", "trim", "mixed"]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Histogram:
+    """json+ bins: ascending latencies in ns, and the number of I/Os at each."""
+
+    ns: NDArray[np.int64]
+    counts: NDArray[np.int64]
+
+    @staticmethod
+    def merge(parts: Iterable["Histogram"]) -> "Histogram":
+        """Percentiles cannot be averaged; their histograms can be added."""
+        histograms = list(parts)
+        ns, slot = np.unique(np.concatenate([h.ns for h in histograms]), return_inverse=True)
+        counts = np.bincount(slot, np.concatenate([h.counts for h in histograms]))
+        return Histogram(ns, counts.astype(np.int64))
+
+    def percentile(self, percent: float) -> float:
+        running = np.cumsum(self.counts)
+        # The product is rounded so that 99% of 100 is 99, not a hair above it.
+        return float(self.ns[np.searchsorted(running, round(running[-1] * percent / 100, 6))])
+
+
+@dataclass(frozen=True, slots=True)
+class Latency:
+    """One kind of latency. None is "not measured"."""
+
+    mean_ns: float | None = None
+    max_ns: float | None = None
+    count: int | None = None
+    percentiles: Mapping[float, float] = field(default_factory=dict)
+    histogram: Histogram | None = None
+
+    def percentile(self, percent: float) -> float | None:
+        if percent in self.percentiles:
+            return self.percentiles[percent]
+        return self.histogram.percentile(percent) if self.histogram else None
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """One job in one direction that did I/O. Its clones (`numjobs`) are merged."""
+
+    job: str
+    direction: Direction
+    iops: float
+    bytes_per_s: float
+    io_bytes: int
+    io_count: int | None
+    runtime_s: float
+    clat: Latency = Latency()
+    lat: Latency = Latency()
+    sync: Latency = Latency()
+    # Shares of one core, summed over clones. They are the job's, whatever the direction.
+    usr_percent: float | None = None
+    sys_percent: float | None = None
+    # Job options over global options, as typed; None where the output does not say.
+    options: Mapping[str, str] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Timeline:
+    """One metric over the course of a sample."""
+
+    metric: str
+    seconds: list[float]
+    values: list[float]
+    job: str | None = None
+    direction: Direction | None = None

@@ -1,0 +1,135 @@
+"""A run as analysis and reports see it: hosts, targets, samples and their rows."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from fiolab.model.facts import HostFacts, TargetFacts
+from fiolab.model.manifest import Manifest
+from fiolab.model.metrics import PERCENTILES
+from fiolab.model.record import Value
+from fiolab.model.result import Direction, Result, Timeline
+
+Status = Literal["ok", "failed", "skipped", "missing"]
+
+
+@dataclass
+class Target:
+    name: str
+    path: str
+    facts: TargetFacts = field(default_factory=TargetFacts)
+    problem: str | None = None
+
+
+@dataclass
+class Host:
+    name: str
+    targets: list[Target]
+    facts: HostFacts = field(default_factory=HostFacts)
+    labels: dict[str, str] = field(default_factory=dict)
+    groups: list[str] = field(default_factory=list)
+    problem: str | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Sample:
+    """One repeat of a point: one fio process."""
+
+    run: str
+    host: str
+    target: str
+    experiment: str
+    # A digest of what produced the sample. Samples that differ in it are not alike.
+    definition: str
+    params: Mapping[str, Value]
+    repeat: int
+    status: Status
+    reason: str | None = None
+    flags: tuple[str, ...] = ()
+    results: tuple[Result, ...] = ()
+    # Metrics of the whole sample, from the collectors.
+    evidence: Mapping[str, float] = field(default_factory=dict)
+    # Read on request: a report shows few of a large run's job files and logs.
+    job_file: Callable[[], str | None] = lambda: None
+    timelines: Callable[[], list[Timeline]] = list
+
+    def rows(self) -> list["Row"]:
+        """A row for each job and direction that did I/O, or one row if none did."""
+        return [
+            Row(self, result, {**self._fio_metrics(result), **self.evidence})
+            for result in self.results
+        ] or [Row(self, None, dict(self.evidence))]
+
+    def _fio_metrics(self, result: Result) -> dict[str, float]:
+        metrics = {
+            "iops": result.iops,
+            "bytes_per_s": result.bytes_per_s,
+            "io_bytes": result.io_bytes,
+            "io_count": result.io_count,
+            "runtime_s": result.runtime_s,
+            "lat_mean_ns": result.lat.mean_ns,
+            "clat_mean_ns": result.clat.mean_ns,
+            **{name: result.clat.percentile(p) for name, p in PERCENTILES.items()},
+            "clat_max_ns": result.clat.max_ns,
+            "sync_mean_ns": result.sync.mean_ns,
+            "sync_p99_ns": result.sync.percentile(99),
+            "usr_percent": result.usr_percent,
+            "sys_percent": result.sys_percent,
+        }
+        if result.usr_percent is not None and result.sys_percent is not None:
+            # fio does not split a job's CPU time by direction, so it is spread over both.
+            whole = [other for other in self.results if other.job == result.job]
+            cpu_ns = (result.usr_percent + result.sys_percent) * 1e7
+            if iops := sum(other.iops for other in whole):
+                metrics["cpu_ns_per_io"] = cpu_ns / iops
+            if rate := sum(other.bytes_per_s for other in whole):
+                metrics["cpu_ns_per_byte"] = cpu_ns / rate
+        return {name: value for name, value in metrics.items() if value is not None}
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Row:
+    """One line of an export. A metric that was not measured is absent from `metrics`."""
+
+    sample: Sample
+    result: Result | None
+    metrics: Mapping[str, float]
+
+    @property
+    def job(self) -> str | None:
+        return self.result.job if self.result else None
+
+    @property
+    def direction(self) -> Direction | None:
+        return self.result.direction if self.result else None
+
+
+@dataclass
+class Run:
+    name: str
+    path: Path
+    manifest: Manifest
+    hosts: list[Host]
+    samples: list[Sample]
+    # Trouble that belongs to no one host or sample, such as a file that would not import.
+    problems: list[str] = field(default_factory=list)
+
+    @property
+    def time(self) -> datetime:
+        return self.manifest.created
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return [row for sample in self.samples for row in sample.rows()]
+
+    @property
+    def complete(self) -> bool:
+        """Everything that applies was measured. A skipped point is no gap."""
+        return not (
+            self.problems
+            or any(h.problem or any(t.problem for t in h.targets) for h in self.hosts)
+            or any(sample.status in ("failed", "missing") for sample in self.samples)
+        )

@@ -1,0 +1,107 @@
+"""A job's options as fio understands them: aliases resolved, defaults applied, values typed."""
+
+import re
+from collections.abc import Mapping
+
+# fio's second names for the options that fiolab reads.
+ALIASES = {
+    "readwrite": "rw",
+    "blocksize": "bs",
+    "blocksize_range": "bsrange",
+    "ba": "blockalign",
+    "io_limit": "io_size",
+    "nr_files": "nrfiles",
+    "fileoffset": "offset",
+    "timeout": "runtime",
+    "wait_for_previous": "stonewall",
+    "mem": "iomem",
+}
+SYNCHRONOUS_ENGINES = frozenset(("sync", "psync", "vsync", "pvsync", "pvsync2", "mmap", "splice"))
+_MICROSECONDS = {"us": 1, "usec": 1, "ms": 1e3, "msec": 1e3, "s": 1e6, "sec": 1e6}
+_MICROSECONDS |= {"m": 60e6, "h": 3600e6, "d": 86400e6}
+
+
+class Workload:
+    """A value that cannot be read, such as `size=50%`, raises ValueError."""
+
+    def __init__(self, options: Mapping[str, str]) -> None:
+        self.options: dict[str, str] = {}
+        for name, value in options.items():
+            if name == "buffered":
+                name, value = "direct", "1" if value == "0" else "0"
+            self.options[ALIASES.get(name, name)] = value
+
+    def switch(self, name: str, default: bool = False) -> bool:
+        """A bare option is on."""
+        return self.options[name] not in ("0", "none") if name in self.options else default
+
+    def number(self, name: str, default: int = 0) -> int:
+        """A count or size; of a list by direction or of a range, the largest."""
+        if name not in self.options:
+            return default
+        parts = [part for part in re.split(r"[,:-]", self.options[name]) if part.strip()]
+        return max((self._size(name, part) for part in parts), default=default)
+
+    def seconds(self, name: str, unit: str = "s") -> float:
+        """A time, 0 if unset; of a range, the longest. `unit` is that of a bare number."""
+        longest = 0.0
+        for part in re.split(r"[:-]", self.options.get(name, "0").lower()):
+            match = re.fullmatch(r"\s*(\d+)\s*([a-z]*)\s*", part)
+            if not match or (match[2] or unit) not in _MICROSECONDS:
+                raise ValueError(f"{name}={self.options[name]} is not a plain time")
+            longest = max(longest, int(match[1]) * _MICROSECONDS[match[2] or unit] / 1e6)
+        return longest
+
+    def _size(self, name: str, text: str) -> int:
+        match = re.fullmatch(r"(0x[0-9a-f]+|\d+)\s*(?:([kmgtp])(i?))?b?", text.strip().lower())
+        if not match:
+            raise ValueError(f"{name}={self.options[name]} is not a plain number or size")
+        # In a job file, 1k and 1KB are 1,024 but 1KiB is 1,000; kb_base=1000 swaps them.
+        decimal = bool(match[3]) != (self.options.get("kb_base") == "1000")
+        scale: int = (1000 if decimal else 1024) ** " kmgtp".index(match[2] or " ")
+        return int(match[1], 16 if match[1].startswith("0x") else 10) * scale
+
+    @property
+    def rw(self) -> str:
+        pattern = self.options.get("rw", "read").partition(":")[0]
+        return "rw" if pattern == "readwrite" else pattern
+
+    @property
+    def random(self) -> bool:
+        return self.rw.startswith("rand")
+
+    @property
+    def read_share(self) -> float:
+        """The share of I/Os that are reads."""
+        if self.rw not in ("rw", "randrw"):
+            return float(self.rw in ("read", "randread"))
+        mix = [name for name in self.options if name in ("rwmixread", "rwmixwrite")]
+        if not mix:
+            return 0.5
+        share = self.number(mix[-1]) / 100
+        return share if mix[-1] == "rwmixread" else 1 - share
+
+    @property
+    def only_reads(self) -> bool:
+        """False for anything that may write or trim, a mix of 100% reads included."""
+        return self.rw in ("read", "randread")
+
+    @property
+    def bs(self) -> int:
+        return self.number("bsrange" if "bsrange" in self.options else "bs", 4096)
+
+    @property
+    def iodepth(self) -> int:
+        return self.number("iodepth", 1)
+
+    @property
+    def numjobs(self) -> int:
+        return self.number("numjobs", 1)
+
+    @property
+    def direct(self) -> bool:
+        return self.switch("direct")
+
+    @property
+    def ioengine(self) -> str:
+        return self.options.get("ioengine", "psync")

@@ -1,0 +1,1 @@
+"""Experiment files + host facts -> points -> rendered jobs and steps. Touches no host."""

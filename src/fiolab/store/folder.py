@@ -1,0 +1,154 @@
+"""The run folder. docs/run-folder.md describes the format."""
+
+import hashlib
+import json
+import re
+import secrets
+import shutil
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from fiolab.errors import FiolabError
+from fiolab.model.manifest import FORMAT, Manifest
+from fiolab.model.plan import HostEntry, Plan, Progress
+from fiolab.model.record import Record
+from fiolab.store.files import write_whole
+
+_R = TypeVar("_R", bound=Record)
+
+
+def new_run_id() -> str:
+    return f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{secrets.token_hex(4)}"
+
+
+def file_name(name: str) -> str:
+    """A name of its own for any text, also on a filesystem that ignores case."""
+    plain = re.sub(r"[^a-z0-9._-]+", "_", name.lower()).strip("._-")[:60]
+    if plain and plain == name:
+        return plain
+    return f"{plain}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:8]}".lstrip("-")
+
+
+def _read(path: Path, model: type[_R]) -> _R:
+    try:
+        return model.model_validate_json(path.read_bytes())
+    except OSError as error:
+        raise FiolabError(f"{path} cannot be read: {error.strerror}.") from None
+    except ValidationError as error:
+        cause = error.errors()[0]["msg"]
+        raise FiolabError(f"{path} is damaged ({cause}). Restore it from a copy.") from None
+
+
+def _write(path: Path, record: Record) -> None:
+    write_whole(path, record.model_dump_json(indent=1) + "\n")
+
+
+class HostFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.facts = path / "facts.txt"
+        self.samples = path / "samples"
+
+    def read_entry(self) -> HostEntry:
+        return _read(self.path / "host.json", HostEntry)
+
+    def write_entry(self, entry: HostEntry) -> None:
+        self.path.mkdir(parents=True, exist_ok=True)
+        _write(self.path / "host.json", entry)
+
+    def read_plan(self) -> Plan | None:
+        path = self.path / "plan.json"
+        return _read(path, Plan) if path.exists() else None
+
+    def write_plan(self, plan: Plan) -> None:
+        _write(self.path / "plan.json", plan)
+
+    def read_progress(self) -> Progress:
+        try:
+            return _read(self.path / "progress.json", Progress)
+        except FiolabError:
+            return Progress()
+
+    def write_progress(self, progress: Progress) -> None:
+        _write(self.path / "progress.json", progress)
+
+    def collected(self) -> set[str]:
+        return {path.name for path in self.samples.glob("[0-9]*")}
+
+    def add_sample(self, sample: str, files: Mapping[str, bytes]) -> None:
+        """Keeps the first copy of a sample, so that one fetched twice counts once."""
+        if (self.samples / sample).exists():
+            return
+        partial = self.samples / f".{sample}.partial"
+        partial.mkdir(parents=True, exist_ok=True)
+        try:
+            for name, content in files.items():
+                (partial / name).write_bytes(content)
+            partial.rename(self.samples / sample)
+        finally:
+            shutil.rmtree(partial, ignore_errors=True)
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.manifest = path / "run.json"
+        self.imported = path / "imported"
+        self.report = path / "report.html"
+
+    @classmethod
+    def create(cls, path: Path, manifest: Manifest) -> "RunFolder":
+        """Takes a new or empty folder, and never one that holds anything."""
+        folder = cls(path)
+        try:
+            if path.exists() and (not path.is_dir() or any(path.iterdir())):
+                raise FileExistsError
+            # Of two runs that race for one folder, only one can make this.
+            (path / "hosts").mkdir(parents=True)
+            folder.write_manifest(manifest)
+        except FileExistsError:
+            raise FiolabError(
+                f"{path} already exists and is never overwritten. Choose another --out."
+            ) from None
+        except OSError as error:
+            raise FiolabError(
+                f"{path} cannot be made: {error.strerror}. Choose another --out."
+            ) from None
+        return folder
+
+    def read_manifest(self) -> Manifest:
+        if not self.manifest.is_file():
+            inside = sorted(self.path.glob("*/run.json")) if self.path.is_dir() else []
+            hint = (
+                f"Name a run inside it, such as {inside[-1].parent}."
+                if inside
+                else "Name a folder made by `fiolab run` or `fiolab import`."
+            )
+            cause = "is not a run folder" if self.path.exists() else "does not exist"
+            raise FiolabError(f"{self.path} {cause}. {hint}")
+        try:
+            newer = json.loads(self.manifest.read_bytes())["format"] > FORMAT
+        except (OSError, ValueError, KeyError, TypeError):
+            newer = False
+        if newer:
+            raise FiolabError(f"{self.path} was made by a newer fiolab. Upgrade to open it.")
+        return _read(self.manifest, Manifest)
+
+    def write_manifest(self, manifest: Manifest) -> None:
+        _write(self.manifest, manifest)
+
+    def host(self, name: str) -> HostFolder:
+        return HostFolder(self.path / "hosts" / file_name(name))
+
+    def hosts(self) -> list[HostFolder]:
+        folders = (self.path / "hosts").glob("[!.]*/")
+        return [HostFolder(path) for path in sorted(folders, key=_natural)]
+
+
+def _natural(path: Path) -> list[str]:
+    """Puts host2 before host10."""
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", path.name)]

@@ -1,0 +1,92 @@
+"""Quantities as people type and read them. Sizes are binary; MB/s is decimal, MiB/s binary."""
+
+import math
+import re
+from decimal import Decimal
+
+KIB, MIB, GIB = 2**10, 2**20, 2**30
+
+_QUANTITY = re.compile(r"\s*(\d+(?:\.\d*)?|\.\d+)\s*([^\d\s.,:].*?)?\s*", re.ASCII)
+_PREFIXES = ("", "k", "m", "g", "t", "p")
+_SECONDS = {
+    **dict.fromkeys(("", "s", "sec"), "1"),
+    **dict.fromkeys(("us", "µs", "μs"), "1e-6"),
+    **dict.fromkeys(("m", "min"), "60"),
+    **{"ns": "1e-9", "ms": "1e-3", "h": "3600", "d": "86400"},
+}
+
+
+def _split(text: str) -> tuple[Decimal, str] | None:
+    match = _QUANTITY.fullmatch(" ".join(text.split()))
+    return (Decimal(match[1]), match[2] or "") if match else None
+
+
+def parse_size(text: str) -> int:
+    """Bytes. `4k`, `4K`, `4KB`, `4 KiB` and `4096` are the same."""
+    parts = _split(text)
+    unit = parts and re.fullmatch(r"(?:([kmgtp])i?)?b?", parts[1].lower())
+    if not parts or not unit:
+        raise ValueError(f"'{text}' is not a size. Write it like 4096, 4k or 1.5 GiB.")
+    size = parts[0] * 1024 ** _PREFIXES.index(unit[1] or "")
+    if size != int(size):
+        raise ValueError(f"'{text}' is not a whole number of bytes. Write {int(size)}.")
+    return int(size)
+
+
+def parse_rate(text: str) -> float:
+    """Bytes a second. The B is a capital, since Mb/s would be bits."""
+    parts = _split(text)
+    unit = parts and re.fullmatch(r"(?:([kKMGT])(i?))?B/s", parts[1])
+    if not parts or not unit:
+        raise ValueError(f"'{text}' is not a rate. Write it like 500 MB/s or 64 KiB/s.")
+    base = 1024 if unit[2] else 1000
+    return float(parts[0] * base ** _PREFIXES.index((unit[1] or "").lower()))
+
+
+def parse_seconds(text: str) -> float:
+    """Seconds; a bare number is seconds."""
+    parts = _split(text)
+    if not parts or parts[1].lower() not in _SECONDS:
+        raise ValueError(f"'{text}' is not a duration. Write it like 90, 90s, 250ms or 1.5m.")
+    return float(parts[0] * Decimal(_SECONDS[parts[1].lower()]))
+
+
+def format_number(value: float) -> str:
+    """Three significant digits, never in exponent form."""
+    if value == 0 or not math.isfinite(value):
+        return f"{value:g}"
+    decimals = max(0, 2 - math.floor(math.log10(abs(value))))
+    text = f"{value:,.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def _scaled(value: float, step: int, units: tuple[str, ...]) -> str:
+    power = 0
+    while abs(value) >= step - 0.5 and power < len(units) - 1:
+        value, power = value / step, power + 1
+    return f"{format_number(value)} {units[power]}"
+
+
+def format_size(size: float) -> str:
+    return _scaled(size, 1024, ("B", "KiB", "MiB", "GiB", "TiB", "PiB"))
+
+
+def format_rate(bytes_per_s: float) -> str:
+    return _scaled(bytes_per_s, 1000, ("B/s", "kB/s", "MB/s", "GB/s", "TB/s"))
+
+
+def format_latency(ns: float) -> str:
+    return _scaled(ns, 1000, ("ns", "µs", "ms", "s"))
+
+
+def format_duration(seconds: float) -> str:
+    """Wall-clock time, to the precision that someone waiting cares about."""
+    minutes, rest = divmod(round(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    if hours:
+        return f"{hours} h {minutes} min"
+    return f"{minutes} min {rest} s" if minutes else f"{rest} s"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
