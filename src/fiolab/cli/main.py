@@ -10,7 +10,27 @@ from fiolab import __version__
 from fiolab.errors import Exit, FiolabError, suggest
 
 # In the order of the help text. A subcommand returns its exit code, or None for 0.
-COMMANDS = ["list", "show", "run", "status", "stop", "resume", "report", "export", "import", "compare", "qualify", "trend", "nightly", "model", "doctor", "setup", "clean", "phones", "build-fio"]
+COMMANDS = [
+    "list",
+    "show",
+    "run",
+    "status",
+    "stop",
+    "resume",
+    "report",
+    "export",
+    "import",
+    "compare",
+    "qualify",
+    "trend",
+    "nightly",
+    "model",
+    "doctor",
+    "setup",
+    "clean",
+    "phones",
+    "build-fio",
+]
 
 
 class _Commands(click.Group):
