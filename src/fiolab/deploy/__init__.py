@@ -1,0 +1,1 @@
+"""Builds and keeps a static fio for hosts that have none."""
