@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 
 Direction = Literal["read", "write", "trim", "mixed"]
 
+# fio's last latency bin, before and from version 2.99. A percentile there means "at least".
+CEILINGS_NS = (16_711_680_000, 17_112_760_320)
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Histogram:

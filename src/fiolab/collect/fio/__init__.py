@@ -1,0 +1,1 @@
+"""Reads what fio writes, in any version and format, into one set of units."""

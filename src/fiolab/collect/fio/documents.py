@@ -1,0 +1,64 @@
+"""Finds the JSON documents in a stream that fio's messages share."""
+
+import json
+import re
+
+import numpy as np
+import orjson
+
+from fiolab.collect.fio.json_job import Json
+from fiolab.collect.fio.output import Unreadable
+
+# fio's own documents are 8 deep.
+MAX_DEPTH = 100
+_START = re.compile(r'\{\s{0,200}"(?:fio version|jobs|client_stats|global options)"\s*:')
+_NOT_A_NUMBER = re.compile(r'(?<=" : )-?(?:nan|inf)\b')
+_MESSAGE = re.compile(r"^(?:fio: |note: |Jobs: \d).*\n", re.MULTILINE)
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+
+
+def find_documents(text: str) -> tuple[list[Json], str]:
+    """The documents, and the text around them."""
+    first = _START.search(text)
+    if not first:
+        return [], text
+    start, end = first.start(), text.rfind("}") + 1
+    body = text[start:end].encode(errors="replace")
+    _check_depth(body)
+    if not _START.search(text, max(end, first.end())):
+        try:
+            return [orjson.loads(body)], text[:start] + text[end:]
+        except orjson.JSONDecodeError:
+            pass
+    return _find_leniently(text)
+
+
+def _check_depth(body: bytes) -> None:
+    brackets = np.frombuffer(body.translate(None, _NOT_BRACKETS), np.int8)
+    depth = 0
+    for at in range(0, len(brackets), 2**16):
+        # Bit 1 is set in [ and {, and clear in ] and }.
+        depths = depth + np.cumsum((brackets[at : at + 2**16] & 2) - 1)
+        if depths.max() > MAX_DEPTH:
+            raise Unreadable(f"its JSON is nested more than {MAX_DEPTH} deep, and fio's never is")
+        depth = depths[-1]
+
+
+def _find_leniently(text: str) -> tuple[list[Json], str]:
+    """fio prints `nan` and raw control characters, and `2>&1` puts messages anywhere."""
+    around = _MESSAGE.findall(text)
+    text = _NOT_A_NUMBER.sub("0", _MESSAGE.sub("\n", text))
+    decoder = json.JSONDecoder(strict=False)
+    documents, end = [], 0
+    while found := _START.search(text, end):
+        around.append(text[end : found.start()])
+        try:
+            document, end = decoder.raw_decode(text, found.start())
+        except json.JSONDecodeError as error:
+            if not re.search(r"^\}|\}\s*\]\s*\}", text[error.pos :], re.MULTILINE):
+                raise Unreadable("its JSON is cut short, as when fio is killed") from None
+            raise Unreadable(f"its JSON is damaged at line {error.lineno}") from None
+        except (ValueError, RecursionError):
+            raise Unreadable("its JSON holds a value far beyond any of fio's") from None
+        documents.append(document)
+    return documents, "".join([*around, text[end:]])

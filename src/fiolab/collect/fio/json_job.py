@@ -1,0 +1,145 @@
+"""One job of fio's JSON. Keys decide the units, since development builds lie between releases."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from fiolab.collect.fio.output import Entry, figure, job_error
+from fiolab.model.result import Direction, Histogram, Latency, Result
+
+Json = dict[str, Any]
+_DIRECTIONS: tuple[Direction, ...] = ("read", "write", "trim")
+_UNMEASURED = Latency()
+
+
+def read_job(job: Json, shared: Mapping[str, str] | None, messages: str) -> Entry:
+    """`shared` is the global options, or None where the document holds no options at all."""
+    name = str(job["jobname"])
+    options = None if shared is None else lay_over(shared, job.get("job options", {}))
+    # With unified_rw_reporting=both, `mixed` repeats what the others say.
+    directions: list[Direction] = [d for d in _DIRECTIONS if d in job] or ["mixed"]
+    active = [d for d in directions if figure(job[d]["io_bytes"])]
+    usr, system = _cpu(job, [figure(job[d]["runtime"]) for d in active], options or {})
+    synced = "write" if "write" in active else next(iter(active), None)
+    results = []
+    for direction in active:
+        side = job[direction]
+        count = int(figure(side["total_ios"])) if "total_ios" in side else None
+        clat, lat = _latencies(side, options or {})
+        results.append(
+            Result(
+                job=name,
+                direction=direction,
+                iops=figure(side["iops"]),
+                bytes_per_s=figure(side.get("bw_bytes", 0)) or figure(side["bw"]) * 1024,
+                io_bytes=int(side["io_bytes"]) * (1 if "io_kbytes" in side else 1024),
+                io_count=count,
+                runtime_s=side["runtime"] / 1000,
+                clat=clat,
+                lat=lat,
+                sync=_sync(job.get("sync")) if direction == synced else _UNMEASURED,
+                usr_percent=usr,
+                sys_percent=system,
+                options=options,
+            )
+        )
+    error = job_error(name, int(job.get("error", 0)), messages)
+    group = int(job.get("groupid", 0))
+    return Entry(name, group, tuple(results), error, options, options is not None)
+
+
+def lay_over(shared: Mapping[str, str], own: Json) -> dict[str, str]:
+    """The job's own come last, so that they also win over a global option's other name."""
+    options = {name: value for name, value in shared.items() if name not in own}
+    return options | {name: str(value) for name, value in own.items()}
+
+
+def _cpu(
+    job: Json, runtimes: list[float], options: Mapping[str, str]
+) -> tuple[float | None, float | None]:
+    """For a group, fio prints CPU time over the SUM of its jobs' run times: their mean share."""
+    if "usr_cpu" not in job or not any(runtimes):
+        return None, None
+    if "job_runtime" in job:
+        # A write job reads only to verify, which it does afterwards.
+        in_turn = options.get("rw", options.get("readwrite")) in ("write", "randwrite")
+        jobs = figure(job["job_runtime"]) / (sum(runtimes) if in_turn else max(runtimes))
+        if not jobs:
+            return None, None
+        if jobs < 1.05 or (jobs < 1.5 and options.get("numjobs", "1") == "1"):
+            jobs = 1
+    elif options and options.get("group_reporting", "0") == "0":
+        if options.get("numjobs", "1") != "1":
+            # A bare --group_reporting on the command line is not printed.
+            return None, None
+        jobs = 1
+    elif options.get("numjobs", "").isdecimal():
+        jobs = figure(int(options["numjobs"]))
+    else:
+        return None, None
+    return figure(job["usr_cpu"]) * jobs, figure(job["sys_cpu"]) * jobs
+
+
+def _latencies(side: Json, options: Mapping[str, str]) -> tuple[Latency, Latency]:
+    suffix, scale = ("_ns", 1) if "clat_ns" in side else ("", 1000)
+    clat, lat = side.get(f"clat{suffix}", {}), side.get(f"lat{suffix}", {})
+    if "N" not in clat and "percentile" not in lat and options.get("lat_percentiles", "0") != "0":
+        # fio 3.1 to 3.12 file the percentiles of total latency under completion latency.
+        moved = {key: clat[key] for key in ("percentile", "bins") if key in clat}
+        clat, lat = {key: clat[key] for key in clat if key not in moved}, lat | moved
+    return _latency(clat, scale), _latency(lat, scale)
+
+
+def _sync(sync: Json | None) -> Latency:
+    return _latency({"N": sync.get("total_ios"), **sync["lat_ns"]}, 1) if sync else _UNMEASURED
+
+
+def _latency(stats: Json, scale: int) -> Latency:
+    # What was not measured is printed too, as zeros.
+    if not stats.get("mean"):
+        return _UNMEASURED
+    listed = stats.get("percentile", {})
+    return Latency(
+        mean_ns=figure(stats["mean"]) * scale,
+        max_ns=figure(stats["max"]) * scale,
+        count=int(figure(stats["N"])) if stats.get("N") else None,
+        percentiles={
+            percent: figure(value) * scale
+            for percent, value in zip(_percents(tuple(listed)), listed.values(), strict=True)
+            if percent and value
+        },
+        histogram=_histogram(stats.get("bins"), scale),
+    )
+
+
+@lru_cache(maxsize=16)
+def _percents(keys: tuple[str, ...]) -> list[float]:
+    """Cached, so that a large run's samples share these numbers."""
+    return [figure(float(key)) for key in keys]
+
+
+def _histogram(bins: Json | None, scale: int) -> Histogram | None:
+    if not bins:
+        return None
+    if "FIO_IO_U_PLAT_BITS" in bins:
+        bins = {_bin_value(int(key)): n for key, n in bins.items() if key.isdecimal() and n}
+    ns = np.fromiter(map(int, bins), np.int64, len(bins))
+    counts = np.fromiter(bins.values(), np.int64, len(bins))
+    if not counts.any():
+        return None
+    if (ns[1:] <= ns[:-1]).any():
+        order = ns.argsort()
+        ns, counts = ns[order], counts[order]
+    if ns[0] < 0 or ns[-1] > 2**40 or counts.min() < 0 or counts.max() > 2**48:
+        raise ValueError("a latency bin is out of range")
+    return Histogram(ns * scale if scale > 1 else ns, counts)
+
+
+def _bin_value(index: int) -> str:
+    """Up to fio 2.19, bins are named by index: 64 to each power of two."""
+    if index < 128:
+        return str(index)
+    bits = min(index >> 6, 64) - 1
+    return str((1 << bits + 6) + int((index % 64 + 0.5) * (1 << bits)))

@@ -1,0 +1,87 @@
+"""What one fio process reported for one host, whatever the format."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from fiolab.collect.fio.clones import merge_results
+from fiolab.model.result import Result
+
+
+class Unreadable(Exception):
+    """The cause, in words that can follow a file's name and a colon."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One job as fio printed it: a clone, or a whole group under `group_reporting`."""
+
+    job: str
+    group: int
+    results: tuple[Result, ...]
+    error: str | None = None
+    options: Mapping[str, str] | None = None
+    # The options are all that were set, so that fio's defaults hold for the rest.
+    all_options: bool = False
+
+
+@dataclass(frozen=True)
+class Output:
+    entries: tuple[Entry, ...]
+    # As fio prints it, such as `fio-3.33`.
+    version: str | None = None
+    time: datetime | None = None
+    # Only client/server output names its hosts.
+    host: str | None = None
+    # Why the whole process ended early.
+    ended: str | None = None
+
+    @cached_property
+    def clones(self) -> list[list[Entry]]:
+        """The entries of each job. Names are not unique, and groups run one after another."""
+        jobs: dict[object, list[Entry]] = {}
+        for entry in self.entries:
+            options = frozenset((entry.options or {}).items()) if self.entries[1:] else None
+            jobs.setdefault((entry.job, entry.group, options), []).append(entry)
+        return list(jobs.values())
+
+    @cached_property
+    def results(self) -> tuple[Result, ...]:
+        """Clones are merged. A second job of the same name is called `name #2`."""
+        results: list[Result] = []
+        seen: dict[str, int] = {}
+        for clones in self.clones:
+            name = clones[0].job
+            seen[name] = seen.get(name, 0) + 1
+            unique = name if seen[name] == 1 else f"{name} #{seen[name]}"
+            results += merge_results([entry.results for entry in clones], unique)
+        return tuple(results)
+
+    @property
+    def error(self) -> str | None:
+        return next((entry.error for entry in self.entries if entry.error), self.ended)
+
+
+def job_error(job: str, errno: int, messages: str) -> str | None:
+    if not errno:
+        return None
+    # fio's own words come first: the numbers differ between systems.
+    said = re.search(rf"\berr= ?{errno}\b.{{0,300}}?error=([^\n)]{{1,100}})", messages)
+    words = said[1].strip() if said else os.strerror(errno) if 0 < errno < 4096 else "unknown"
+    return f"job '{job}' failed with error {errno} ({words})"
+
+
+def early_end(messages: str) -> str | None:
+    """A signal leaves every job's error at 0, so the message is the only sign."""
+    found = re.search(r"(?:terminating on signal |, got signal=)(\d{1,3})", messages)
+    return f"fio was ended by signal {found[1]}" if found else None
+
+
+def figure(value: object) -> float:
+    """A count, rate or time. Anything that fio could not have printed is a ValueError."""
+    if isinstance(value, int | float) and 0 <= value < 2**63:
+        return value
+    raise ValueError(f"{str(value)[:40]!r} stands where a figure belongs")

@@ -1,0 +1,91 @@
+"""Merges the logs of a job's clones into common windows of time."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+MAX_POINTS = 400
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Series:
+    """One clone's log in one direction."""
+
+    ms: Floats
+    values: Floats
+    sizes: Floats
+
+    @cached_property
+    def window(self) -> float:
+        """The time in ms that a row stands for, or 0 where each row is one I/O."""
+        gaps = np.diff(self.ms)
+        gaps = gaps[gaps > 0]
+        if not len(gaps):
+            return 0.0 if self.sizes.any() else float(self.ms[0] if 0 < self.ms[0] < 1e9 else 1000)
+        usual = float(np.sort(gaps)[(len(gaps) - 1) // 2])
+        # Averaged rows have no block size, but for early fio's, which came every 500 ms.
+        early = usual >= 500 and gaps.min() >= 490 and self.values.max() > 1
+        return usual if early or not self.sizes.any() else 0.0
+
+
+def rate_over_time(clones: list[Series], bandwidth: bool) -> tuple[Floats, Floats]:
+    """The clones' rates added: what they did in each window, over its length."""
+    edges = _edges(clones)
+    done = np.zeros(len(edges) - 1)
+    for clone in clones:
+        if clone.window:
+            # Timestamps drift, so each row is spread over the time that it covers. A window
+            # without I/O has no row, so a long gap is a stall.
+            gaps = np.diff(clone.ms, prepend=clone.ms[0] - clone.window)
+            spans = np.where(gaps < 1.5 * clone.window, gaps, clone.window)
+            amounts = clone.values * spans * (1024 if bandwidth else 1)
+            total = np.cumsum(amounts)
+            knots = np.column_stack((clone.ms - spans, clone.ms)).ravel()
+            levels = np.column_stack((total - amounts, total)).ravel()
+            done += np.diff(np.interp(edges, knots, levels))
+        else:
+            amounts = clone.sizes if bandwidth else np.ones(len(clone.ms))
+            done += 1000 * np.bincount(_slots(edges, clone.ms), amounts, len(done))
+    return _seconds(edges), np.maximum(done, 0) / np.diff(edges)
+
+
+def mean_over_time(clones: list[Series], rates: list[Series] | None) -> tuple[Floats, Floats]:
+    """The mean latency in each window that has one; `rates` weigh the rows by their I/Os."""
+    edges = _edges(clones)
+    total, count = np.zeros((2, len(edges) - 1))
+    for index, clone in enumerate(clones):
+        weights = np.ones(len(clone.ms))
+        if rates and clone.window:
+            weights = np.maximum(np.interp(clone.ms, rates[index].ms, rates[index].values), 1e-3)
+        slots = _slots(edges, clone.ms - clone.window / 2)
+        total += np.bincount(slots, clone.values * weights, len(total))
+        count += np.bincount(slots, weights, len(total))
+    return _seconds(edges)[count > 0], total[count > 0] / count[count > 0]
+
+
+def _edges(clones: list[Series]) -> Floats:
+    window = max(clone.window for clone in clones)
+    start = min(clone.ms.min() - clone.window for clone in clones)
+    ends = [clone.ms.max() + (0 if clone.window else 1) for clone in clones]
+    # Only some clones get to log the last window, which would look like a drop.
+    end = min(ends) if max(ends) - min(ends) < 1.5 * window else max(ends)
+    end = max(end, start + 1)
+    # Single I/Os are counted in windows long enough to hold several.
+    rows = sum(len(clone.ms) for clone in clones)
+    count = round((end - start) / window) if window else min(rows // 20, int(end - start))
+    if window and count > MAX_POINTS:
+        count = round(count / np.ceil(count / MAX_POINTS))
+    return np.linspace(start, end, min(max(count, 1), MAX_POINTS) + 1)
+
+
+def _slots(edges: Floats, ms: Floats) -> NDArray[np.intp]:
+    return np.searchsorted(edges[1:-1], ms, side="right")
+
+
+def _seconds(edges: Floats) -> Floats:
+    """The end of each window. log_unix_epoch counts from 1970 instead of the job's start."""
+    origin = edges[0] if edges[0] > 1e11 else 0
+    return np.round((edges[1:] - origin) / 1000, 3)
