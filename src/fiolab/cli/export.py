@@ -1,0 +1,27 @@
+"""`fiolab export`: every sample as JSON or CSV."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from fiolab.cli.report import tell_gaps
+from fiolab.errors import Exit
+
+
+@click.command()
+@click.argument("paths", metavar="RUN...", nargs=-1, required=True, type=Path)
+@click.option(
+    "--format", "form", type=click.Choice(["json", "csv"]), default="json", show_default=True
+)
+def command(paths: tuple[Path, ...], form: str) -> Exit:
+    """Print every sample of the runs as JSON or CSV.
+
+    There is a row for each sample, job and direction. What was not measured is null.
+    """
+    from fiolab.collect.load import load_runs
+    from fiolab.report.export import write_csv, write_json
+
+    runs = load_runs(paths)
+    (write_csv if form == "csv" else write_json)(runs, sys.stdout)
+    return tell_gaps(runs)

@@ -1,0 +1,91 @@
+"""Runs as flat rows, in JSON or CSV. docs/report.md lists the fields."""
+
+import csv
+import json
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any, TextIO
+
+from fiolab.model.metrics import METRICS
+from fiolab.model.run import Run
+
+_IDENTITY = ("run", "host", "target", "experiment", "definition", "job")
+_OUTCOME = ("repeat", "direction", "status", "reason", "flags")
+
+
+def metric_names(runs: Sequence[Run]) -> list[str]:
+    """Every known metric, then those named after a host's own parts, such as its power rails."""
+    held = {name for run in runs for row in run.rows for name in row.metrics}
+    return [*METRICS, *sorted(held - METRICS.keys())]
+
+
+def records(runs: Sequence[Run]) -> Iterator[dict[str, Any]]:
+    """A record for each sample, job and direction, all with the same fields."""
+    unmeasured = dict.fromkeys(metric_names(runs))
+    for run in runs:
+        labels = {host.name: run.manifest.labels | host.labels for host in run.hosts}
+        for row in run.rows:
+            sample = row.sample
+            yield {
+                "run": sample.run,
+                "host": sample.host,
+                "target": sample.target,
+                "experiment": sample.experiment,
+                "definition": sample.definition,
+                "job": row.job,
+                "params": dict(sample.params),
+                "repeat": sample.repeat,
+                "direction": row.direction,
+                "status": sample.status,
+                "reason": sample.reason,
+                "flags": list(sample.flags),
+                "labels": labels.get(sample.host, run.manifest.labels),
+                **unmeasured,
+                **{name: value for name, value in row.metrics.items() if math.isfinite(value)},
+            }
+
+
+def write_json(runs: Sequence[Run], stream: TextIO) -> None:
+    """A list, with a record on each line."""
+    stream.write("[")
+    for index, record in enumerate(records(runs)):
+        stream.write(f"{',' if index else ''}\n{json.dumps(record)}")
+    stream.write("\n]\n")
+
+
+def write_csv(runs: Sequence[Run], stream: TextIO) -> None:
+    metrics = metric_names(runs)
+    params = list(dict.fromkeys(name for run in runs for s in run.samples for name in s.params))
+    labelled = [run.manifest.labels for run in runs] + [h.labels for r in runs for h in r.hosts]
+    labels = list(dict.fromkeys(name for each in labelled for name in each))
+    taken = {*_IDENTITY, *_OUTCOME, *metrics}
+    headings = [
+        *_IDENTITY,
+        *(f"params.{name}" if name in taken or "." in name else name for name in params),
+        *_OUTCOME,
+        *metrics,
+        *(f"labels.{name}" for name in labels),
+    ]
+    writer = csv.writer(stream)
+    writer.writerow(map(cell, headings))
+    for record in records(runs):
+        values = [
+            *(record[name] for name in _IDENTITY),
+            *(record["params"].get(name) for name in params),
+            *(record[name] for name in (*_OUTCOME, *metrics)),
+            *(record["labels"].get(name) for name in labels),
+        ]
+        writer.writerow(map(cell, values))
+
+
+def cell(value: object) -> object:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, list):
+        value = " ".join(value)
+    if isinstance(value, str) and (
+        value[:1] in ("\t", "\r") or value.lstrip()[:1] in tuple("=+-@")
+    ):
+        return f"'{value}"
+    return value
