@@ -16,6 +16,8 @@ ALIASES = {
     "wait_for_previous": "stonewall",
     "mem": "iomem",
 }
+# In imported options, a value that was set but that fio's output does not give away.
+UNKNOWN = "?"
 SYNCHRONOUS_ENGINES = frozenset(("sync", "psync", "vsync", "pvsync", "pvsync2", "mmap", "splice"))
 _MICROSECONDS = {"us": 1, "usec": 1, "ms": 1e3, "msec": 1e3, "s": 1e6, "sec": 1e6}
 _MICROSECONDS |= {"m": 60e6, "h": 3600e6, "d": 86400e6}
@@ -28,11 +30,13 @@ class Workload:
         self.options: dict[str, str] = {}
         for name, value in options.items():
             if name == "buffered":
-                name, value = "direct", "1" if value == "0" else "0"
+                name, value = "direct", {"0": "1", UNKNOWN: UNKNOWN}.get(value, "0")
             self.options[ALIASES.get(name, name)] = value
 
     def switch(self, name: str, default: bool = False) -> bool:
         """A bare option is on."""
+        if self.options.get(name) == UNKNOWN:
+            raise ValueError(f"{name} is not known")
         return self.options[name] not in ("0", "none") if name in self.options else default
 
     def number(self, name: str, default: int = 0) -> int:

@@ -13,7 +13,11 @@ from fiolab.collect.fio.output import Unreadable
 MAX_DEPTH = 100
 _START = re.compile(r'\{\s{0,200}"(?:fio version|jobs|client_stats|global options)"\s*:')
 _NOT_A_NUMBER = re.compile(r'(?<=" : )-?(?:nan|inf)\b')
-_MESSAGE = re.compile(r"^(?:fio: |note: |Jobs: \d).*\n", re.MULTILINE)
+_MESSAGE = re.compile(r"^(?:fio: |note: |Jobs: \d|<[\w.:-]+> ).*\n", re.MULTILINE)
+_GLOBALS = re.compile(r'"global options" : \{\n((?: +".*\n)*)')
+_OPTION = re.compile(r'^ +"(\w+)" : "(.*)"', re.MULTILINE)
+# The key that a document gains for the global options which it gives more than one value.
+CONFLICTS = "conflicting options"
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 
 
@@ -27,10 +31,20 @@ def find_documents(text: str) -> tuple[list[Json], str]:
     _check_depth(body)
     if not _START.search(text, max(end, first.end())):
         try:
-            return [orjson.loads(body)], text[:start] + text[end:]
+            document = _mark_conflicts(orjson.loads(body), text, start)
+            return [document], text[:start] + text[end:]
         except orjson.JSONDecodeError:
             pass
     return _find_leniently(text)
+
+
+def _mark_conflicts(document: Json, text: str, start: int) -> Json:
+    """Several [global] sections, or clients, share one object in which keys then repeat."""
+    if block := _GLOBALS.search(text, start, start + 2**16):
+        values: dict[str, str] = {}
+        pairs = _OPTION.findall(block[1])
+        document[CONFLICTS] = [k for k, v in pairs if values.setdefault(k, v) != v]
+    return document
 
 
 def _check_depth(body: bytes) -> None:
@@ -60,5 +74,5 @@ def _find_leniently(text: str) -> tuple[list[Json], str]:
             raise Unreadable(f"its JSON is damaged at line {error.lineno}") from None
         except (ValueError, RecursionError):
             raise Unreadable("its JSON holds a value far beyond any of fio's") from None
-        documents.append(document)
+        documents.append(_mark_conflicts(document, text[found.start() : end], 0))
     return documents, "".join([*around, text[end:]])

@@ -1,28 +1,108 @@
 """fio's JSON and json+, from 2.0.10 on, also from a client of several servers."""
 
+import re
+from collections import Counter
 from datetime import UTC, datetime
 
-from fiolab.collect.fio.json_job import Json, lay_over, read_job
+from fiolab.collect.fio.documents import CONFLICTS
+from fiolab.collect.fio.json_job import Json, read_job
 from fiolab.collect.fio.output import Entry, Output, Unreadable, early_end
+from fiolab.model.workload import UNKNOWN
+
+_HIDES_GLOBAL_NUMJOBS = re.compile(r"fio-(2\.\d+|3\.[0-3])(?!\d)")
 
 
-def read_document(document: Json, messages: str) -> list[Output]:
-    """An output for each host."""
-    jobs = document.get("jobs", document.get("client_stats"))
-    if not jobs or not isinstance(jobs, list):
+def read_json(documents: list[Json], messages: str) -> list[Output]:
+    """An output for each fio process and host."""
+    later = [*documents[1:], None]
+    return [
+        output
+        for document, following in zip(documents, later, strict=True)
+        if not (following and _continues(document, following))
+        for output in _read_document(document, messages)
+    ]
+
+
+def _jobs(document: Json) -> list[Json]:
+    jobs = document.get("jobs") or [
+        job for job in document.get("client_stats", []) if job["jobname"] != "All clients"
+    ]
+    if not jobs:
         raise Unreadable("its JSON lists no jobs")
-    shared = None
-    if "global options" in document or any("job options" in job for job in jobs):
-        shared = lay_over({}, document.get("global options", {}))
+    return list(jobs)
+
+
+def _read_document(document: Json, messages: str) -> list[Output]:
+    jobs = _jobs(document)
+    version = str(document["fio version"]) if "fio version" in document else None
+    has_options = "global options" in document or any("job options" in job for job in jobs)
+    servers = Counter(name for name, _ in {_server(job) for job in jobs})
+    copies = Counter(map(_identity, jobs))
     hosts: dict[str | None, list[Entry]] = {}
     for job in jobs:
-        if "jobs" in document or job["jobname"] != "All clients":
-            host = str(job["hostname"]) if "hostname" in job else None
-            hosts.setdefault(host, []).append(read_job(job, shared, messages))
+        options = _options(document, job, len(copies) > 1) if has_options else None
+        hidden = "global options" in document and _HIDES_GLOBAL_NUMJOBS.match(version or "")
+        if hidden and options is not None and "numjobs" not in options:
+            grouped = options.get("group_reporting", "0") != "0"
+            options["numjobs"] = UNKNOWN if grouped else str(copies[_identity(job)])
+        name, port = _server(job)
+        host = f"{name}:{port}" if servers[name] > 1 else name
+        hosts.setdefault(host, []).append(read_job(job, options, messages))
     stamp = document.get("timestamp")
     time = datetime.fromtimestamp(stamp, UTC) if stamp else None
-    version = str(document["fio version"]) if "fio version" in document else None
     return [
         Output(tuple(entries), version, time, host, early_end(messages))
         for host, entries in hosts.items()
     ]
+
+
+def _server(job: Json) -> tuple[str | None, object]:
+    return (str(job["hostname"]) if job.get("hostname") else None), job.get("port")
+
+
+def _identity(job: Json) -> tuple[object, ...]:
+    return job["jobname"], job.get("groupid"), _server(job)
+
+
+def _options(document: Json, job: Json, one_of_many: bool) -> dict[str, str]:
+    shared = document.get("global options", {})
+    if isinstance(shared, list):
+        # Later clients list the global options of each server.
+        shared = next((dict(part) for part in shared if _server(part) == _server(job)), {})
+        shared = {name: value for name, value in shared.items() if name not in ("hostname", "port")}
+    elif one_of_many:
+        shared = shared | dict.fromkeys(document.get(CONFLICTS, ()), UNKNOWN)
+    own = job.get("job options", {})
+    # The job's own come last, so that they also win over a global option's other name.
+    options = {name: value for name, value in shared.items() if name not in own} | own
+    return {name: str(value) for name, value in options.items()}
+
+
+def _continues(earlier: Json, later: Json) -> bool:
+    """Whether `later` is a fuller report of the same process, from --status-interval.
+
+    Otherwise it is another run, appended to the same file.
+    """
+    before, after = _jobs(earlier), _jobs(later)
+    if list(map(_identity, before)) != list(map(_identity, after)):
+        return False
+    pairs = list(zip(before, after, strict=True))
+    if any(a.get("job options") != b.get("job options") for a, b in pairs):
+        return False
+    if starts := [a["job_start"] == b.get("job_start") for a, b in pairs if a.get("job_start")]:
+        return all(starts)
+    # Counts start again after ramp_time, so the clock is the better witness.
+    if (then := _printed(earlier)) and (now := _printed(later)):
+        age = max(max(job.get("elapsed", 0) - 1, _runtime(job)) for job in after)
+        return now - age < then <= now
+    grew = [_runtime(b) - _runtime(a) for a, b in pairs]
+    return min(grew) >= 0 and (max(grew) > 0.5 or any(job.get("eta") for job in before))
+
+
+def _printed(document: Json) -> float:
+    return float(document.get("timestamp_ms", 0) / 1000 or document.get("timestamp", 0))
+
+
+def _runtime(job: Json) -> float:
+    sides = [job[name] for name in ("read", "write", "trim", "mixed") if name in job]
+    return float(max(side["runtime"] for side in sides) / 1000)

@@ -8,20 +8,29 @@ import numpy as np
 
 from fiolab.collect.fio.output import Entry, figure, job_error
 from fiolab.model.result import Direction, Histogram, Latency, Result
+from fiolab.model.workload import UNKNOWN
 
 Json = dict[str, Any]
 _DIRECTIONS: tuple[Direction, ...] = ("read", "write", "trim")
 _UNMEASURED = Latency()
 
 
-def read_job(job: Json, shared: Mapping[str, str] | None, messages: str) -> Entry:
-    """`shared` is the global options, or None where the document holds no options at all."""
+def read_job(job: Json, options: dict[str, str] | None, messages: str) -> Entry:
     name = str(job["jobname"])
-    options = None if shared is None else lay_over(shared, job.get("job options", {}))
     # With unified_rw_reporting=both, `mixed` repeats what the others say.
     directions: list[Direction] = [d for d in _DIRECTIONS if d in job] or ["mixed"]
     active = [d for d in directions if figure(job[d]["io_bytes"])]
-    usr, system = _cpu(job, [figure(job[d]["runtime"]) for d in active], options or {})
+    runtimes = [figure(job[d]["runtime"]) for d in active]
+    jobs = _jobs_at_work(job, runtimes, options or {})
+    usr = system = None
+    if jobs and "usr_cpu" in job:
+        # For a group, fio prints CPU time over the SUM of its jobs' run times: their mean share.
+        usr, system = figure(job["usr_cpu"]) * jobs, figure(job["sys_cpu"]) * jobs
+    if jobs and options and "group_reporting" in options and max(runtimes) >= 1000:
+        numjobs = options.get("numjobs", "1")
+        if numjobs.isdecimal() and jobs > int(numjobs) * 1.05 + 0.5:
+            # The group holds other jobs too, under the name and options of its first.
+            options = options | {"numjobs": UNKNOWN}
     synced = "write" if "write" in active else next(iter(active), None)
     results = []
     for direction in active:
@@ -50,36 +59,20 @@ def read_job(job: Json, shared: Mapping[str, str] | None, messages: str) -> Entr
     return Entry(name, group, tuple(results), error, options, options is not None)
 
 
-def lay_over(shared: Mapping[str, str], own: Json) -> dict[str, str]:
-    """The job's own come last, so that they also win over a global option's other name."""
-    options = {name: value for name, value in shared.items() if name not in own}
-    return options | {name: str(value) for name, value in own.items()}
-
-
-def _cpu(
-    job: Json, runtimes: list[float], options: Mapping[str, str]
-) -> tuple[float | None, float | None]:
-    """For a group, fio prints CPU time over the SUM of its jobs' run times: their mean share."""
-    if "usr_cpu" not in job or not any(runtimes):
-        return None, None
+def _jobs_at_work(job: Json, runtimes: list[float], options: Mapping[str, str]) -> float | None:
+    """How many jobs the entry stands for, on average over its run time."""
+    if not any(runtimes):
+        return None
+    numjobs = options.get("numjobs", "1")
     if "job_runtime" in job:
-        # A write job reads only to verify, which it does afterwards.
+        # A job that only writes can still read, to verify, which it does afterwards.
         in_turn = options.get("rw", options.get("readwrite")) in ("write", "randwrite")
         jobs = figure(job["job_runtime"]) / (sum(runtimes) if in_turn else max(runtimes))
-        if not jobs:
-            return None, None
-        if jobs < 1.05 or (jobs < 1.5 and options.get("numjobs", "1") == "1"):
-            jobs = 1
-    elif options and options.get("group_reporting", "0") == "0":
-        if options.get("numjobs", "1") != "1":
-            # A bare --group_reporting on the command line is not printed.
-            return None, None
-        jobs = 1
-    elif options.get("numjobs", "").isdecimal():
-        jobs = figure(int(options["numjobs"]))
-    else:
-        return None, None
-    return figure(job["usr_cpu"]) * jobs, figure(job["sys_cpu"]) * jobs
+        return 1 if 0 < jobs < (1.5 if numjobs == "1" else 1.05) else jobs
+    if options.get("group_reporting", "0") != "0":
+        return figure(int(numjobs)) if numjobs.isdecimal() else None
+    # A bare --group_reporting on the command line is not printed, so clones may be in here.
+    return 1 if options and numjobs == "1" else None
 
 
 def _latencies(side: Json, options: Mapping[str, str]) -> tuple[Latency, Latency]:

@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cached_property
 
 from fiolab.collect.fio.clones import merge_results
-from fiolab.model.result import Result
+from fiolab.model.result import CEILINGS_NS, Result
 
 
 class Unreadable(Exception):
@@ -23,8 +23,8 @@ class Entry:
     group: int
     results: tuple[Result, ...]
     error: str | None = None
+    # From JSON, all that were set, so that fio's defaults hold for the rest. From text, a few.
     options: Mapping[str, str] | None = None
-    # The options are all that were set, so that fio's defaults hold for the rest.
     all_options: bool = False
 
 
@@ -78,6 +78,11 @@ def early_end(messages: str) -> str | None:
     """A signal leaves every job's error at 0, so the message is the only sign."""
     found = re.search(r"(?:terminating on signal |, got signal=)(\d{1,3})", messages)
     return f"fio was ended by signal {found[1]}" if found else None
+
+
+def printed_percentile(ns: float) -> float:
+    """Text rounds to whole units, which would hide that a percentile is at fio's ceiling."""
+    return next((ceiling for ceiling in CEILINGS_NS if abs(ns - ceiling) < 1e6), figure(ns))
 
 
 def figure(value: object) -> float:

@@ -1,18 +1,43 @@
 """fio's output in any format, told by its content and never by a file's name."""
 
+import re
+
 from fiolab.collect.fio.documents import find_documents
-from fiolab.collect.fio.json_format import read_document
+from fiolab.collect.fio.json_format import read_json
+from fiolab.collect.fio.normal import read_normal, sharpen
 from fiolab.collect.fio.output import Output, Unreadable
+from fiolab.collect.fio.terse import read_lines
+from fiolab.collect.fio.terse_reports import read_terse
+from fiolab.collect.fio.text import decode
 
 
 def parse_output(data: bytes) -> Output:
     """The output of one fio process on one host."""
-    documents, messages = find_documents(data.decode(errors="replace"))
-    if not documents:
-        raise Unreadable("it holds no fio results" if data.strip() else "it is empty")
+    return parse_outputs(decode(data))[-1]
+
+
+def parse_outputs(text: str) -> list[Output]:
+    """An output for each fio process and host in the text; never none."""
     try:
-        return read_document(documents[-1], messages)[-1]
+        outputs = _parse(text)
     except KeyError as error:
         raise Unreadable(f"a job in it lacks {error}") from None
-    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, OSError) as error:
-        raise Unreadable(f"it is damaged: {error}") from None
+    except (ArithmeticError, AttributeError, LookupError, OSError, TypeError, ValueError) as error:
+        # Checking the type of every field first would cost more than reading them.
+        raise Unreadable(f"it is not as fio writes it ({str(error)[:100]})") from None
+    if outputs:
+        return outputs
+    if complaint := re.search(r"^fio: (.{1,200})", text, re.MULTILINE):
+        raise Unreadable(f"it holds no results, and fio said: {complaint[1].strip()}")
+    raise Unreadable("it holds no fio results" if text.strip() else "it is empty")
+
+
+def _parse(text: str) -> list[Output]:
+    """fio can print several formats at once. The most exact one is read."""
+    documents, messages = find_documents(text)
+    if documents:
+        return read_json(documents, messages)
+    lines = read_lines(text)
+    if outputs := read_normal(text) if "(g" in text else []:
+        return sharpen(outputs, lines)
+    return read_terse(lines, text)
