@@ -1,0 +1,7 @@
+"""Emulated ARM boards and phones for tests. docs/lab.md describes them."""
+
+from tests.lab.guests.board import Board
+from tests.lab.guests.disk import Disk
+from tests.lab.guests.phone import Phone
+
+__all__ = ["Board", "Disk", "Phone"]
