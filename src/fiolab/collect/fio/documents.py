@@ -68,11 +68,13 @@ def _find_leniently(text: str) -> tuple[list[Json], str]:
         around.append(text[end : found.start()])
         try:
             document, end = decoder.raw_decode(text, found.start())
+            # Refuses what Python lets by, such as half a surrogate pair, which cannot be printed.
+            orjson.dumps(document)
         except json.JSONDecodeError as error:
             if not re.search(r"^\}|\}\s*\]\s*\}", text[error.pos :], re.MULTILINE):
                 raise Unreadable("its JSON is cut short, as when fio is killed") from None
             raise Unreadable(f"its JSON is damaged at line {error.lineno}") from None
-        except (ValueError, RecursionError):
-            raise Unreadable("its JSON holds a value far beyond any of fio's") from None
+        except (ValueError, RecursionError, orjson.JSONEncodeError):
+            raise Unreadable("its JSON holds a value that fio cannot have written") from None
         documents.append(_mark_conflicts(document, text[found.start() : end], 0))
     return documents, "".join([*around, text[end:]])

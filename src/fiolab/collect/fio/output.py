@@ -49,16 +49,23 @@ class Output:
         return list(jobs.values())
 
     @cached_property
-    def results(self) -> tuple[Result, ...]:
-        """Clones are merged. A second job of the same name is called `name #2`."""
-        results: list[Result] = []
+    def names(self) -> list[str]:
+        """Of each job in `clones`. A second job of the same name is called `name #2`."""
         seen: dict[str, int] = {}
-        for clones in self.clones:
-            name = clones[0].job
+        names = []
+        for name in (clones[0].job for clones in self.clones):
             seen[name] = seen.get(name, 0) + 1
-            unique = name if seen[name] == 1 else f"{name} #{seen[name]}"
-            results += merge_results([entry.results for entry in clones], unique)
-        return tuple(results)
+            names.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
+        return names
+
+    @cached_property
+    def results(self) -> tuple[Result, ...]:
+        """With the clones of each job merged."""
+        return tuple(
+            result
+            for clones, name in zip(self.clones, self.names, strict=True)
+            for result in merge_results([entry.results for entry in clones], name)
+        )
 
     @property
     def error(self) -> str | None:

@@ -1,0 +1,1 @@
+"""Makes a run of the fio output that people already have."""

@@ -1,0 +1,65 @@
+"""Makes the run folder of an import: the files as they were, and a manifest that lists them."""
+
+import os
+import shutil
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from fiolab import __version__
+from fiolab.collect.imported import REFUSED, assemble
+from fiolab.collect.imports.experiment import describe
+from fiolab.collect.imports.hosts import absolute, name_hosts
+from fiolab.collect.imports.jobs import EXPERIMENT, digest
+from fiolab.collect.imports.sources import Source, Sources
+from fiolab.model.manifest import Chosen, ImportedFile, Manifest
+from fiolab.model.run import Run
+from fiolab.store.files import write_whole
+from fiolab.store.folder import RunFolder, file_name, new_run_id
+
+
+def create_run(sources: Sources, out: Path, host: str | None, labels: Mapping[str, str]) -> Run:
+    hosts = [host] * len(sources.read) if host else name_hosts(sources.read)
+    files = [
+        ImportedFile(path=path, host=printable(name))
+        for path, name in zip(_places(sources.read), hosts, strict=True)
+    ]
+    times = [output.time for source in sources.read for output in source.outputs if output.time]
+    manifest = Manifest(
+        fiolab=__version__,
+        id=new_run_id(),
+        name=EXPERIMENT,
+        created=min(times, default=datetime.now(UTC)),
+        labels=dict(labels),
+        imported=files,
+    )
+    folder = RunFolder.create(out, manifest)
+    for source, file in zip(sources.read, files, strict=True):
+        copy = folder.imported / file.path
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source.path, copy)
+    problems = [printable(problem) for problem in sources.refused]
+    if problems:
+        write_whole(out / REFUSED, "".join(f"{problem}\n" for problem in problems))
+    read = [(file, source.outputs) for file, source in zip(files, sources.read, strict=True)]
+    run = assemble(folder, manifest, printable(absolute(out).name), read, problems)
+    experiment = describe(run.samples)
+    manifest.chosen = [Chosen(name=EXPERIMENT, definition=digest([]), experiment=experiment)]
+    folder.write_manifest(manifest)
+    return run
+
+
+def printable(text: str) -> str:
+    """A file's name may hold any bytes, line ends too."""
+    return "".join(c if c.isprintable() or c == "\xa0" else "\ufffd" for c in text)
+
+
+def _places(sources: Sequence[Source]) -> list[str]:
+    """Each file's path below the folder that holds them all, so that logs stay by their jobs."""
+    paths = [absolute(source.path) for source in sources]
+    root = Path(os.path.commonpath([path.parent for path in paths]))
+    places = ["/".join(path.parts[len(root.parts) :]) for path in paths]
+    return [
+        place if place == printable(place) else f"{file_name(repr(place))}/{printable(place)}"
+        for place in places
+    ]

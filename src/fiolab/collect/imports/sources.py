@@ -1,0 +1,129 @@
+"""Finds the files to import, and reads each far enough to know that it can be."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fiolab.collect.fio.logs import log_name, read_rows
+from fiolab.collect.fio.output import Output, Unreadable
+from fiolab.collect.fio.parse import parse_outputs
+from fiolab.collect.fio.text import read_text
+from fiolab.errors import FiolabError
+from fiolab.store.folder import RunFolder
+
+_LOG_LINE = re.compile(r"\s*\d+, ?\d+, ?\d+, ?\d+")
+_OTHER_LOGS = {
+    "clat_hist": "a histogram log. For latency distributions, use --output-format=json+",
+    "slat": "a log of submission latency, which is not shown",
+}
+
+
+class _PassedOver(Unreadable):
+    """A file that belongs with fio's results, but that nothing is lost without."""
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    # Found in a folder, as opposed to named on the command line.
+    in_folder: bool
+    # Empty for a log.
+    outputs: list[Output]
+
+
+@dataclass
+class Sources:
+    read: list[Source] = field(default_factory=list)
+    # Files that should have held results, each with the cause.
+    refused: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def read_sources(paths: Sequence[Path]) -> Sources:
+    for path in paths:
+        if not path.exists():
+            raise FiolabError(f"{path} does not exist. Name files or folders of fio output.")
+    sources = Sources()
+    seen: set[object] = set()
+    first_copy: dict[tuple[Path, bytes], Path] = {}
+    for given in paths:
+        in_folder = given.is_dir()
+        for path in _walk(given, sources) if in_folder else [given]:
+            real = os.path.realpath(path)
+            if real in seen:
+                continue
+            seen.add(real)
+            try:
+                outputs, digest = read_file(path)
+                if not outputs and not len(read_rows(path)):
+                    raise Unreadable("it is a log without one whole line")
+            except _PassedOver as kind:
+                sources.notes.append(f"{path} was passed over: it is {kind}.")
+                continue
+            except Unreadable as error:
+                sources.refused.append(f"{path} was not imported: {error}.")
+                continue
+            twin = first_copy.setdefault((path.parent, digest), path)
+            if twin != path and _unzipped(twin) == _unzipped(path):
+                continue
+            if twin != path and outputs:
+                sources.notes.append(f"{path} is a copy of {twin.name}, and counts as a repeat.")
+            sources.read.append(Source(path, in_folder, outputs))
+    return sources
+
+
+def _unzipped(path: Path) -> str:
+    return path.name.removesuffix(".gz")
+
+
+def _walk(folder: Path, sources: Sources) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        sources.refused.append(f"{error.filename} was not imported: {error.strerror}.")
+
+    visited: set[str] = set()
+    for parent, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
+        here, real = Path(parent), os.path.realpath(parent)
+        is_run = RunFolder(here).manifest.name in files and "hosts" in folders
+        if is_run:
+            sources.notes.append(f"{here} was passed over: it is a run already.")
+        if is_run or real in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = _in_order(folders)
+        yield from (here / name for name in _in_order(files))
+
+
+def _in_order(names: list[str]) -> list[str]:
+    """Without hidden names, and with run2 before run10."""
+    shown = (name for name in names if not name.startswith("."))
+    return sorted(shown, key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(20), name))
+
+
+def read_file(path: Path) -> tuple[list[Output], bytes]:
+    """A file's outputs, or none for a log, and a digest of its text."""
+    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises where it may not look)
+        raise Unreadable("it is missing or not a regular file")
+    text, name = read_text(path), log_name(path.name)
+    digest = hashlib.sha256(text.encode(errors="replace")).digest()
+    # The content decides: people also give names like randread_iops.log to fio's main output.
+    if not _LOG_LINE.match(text[:200]):
+        if name and not text:
+            raise _PassedOver("an empty log")
+        try:
+            return parse_outputs(text), digest
+        except Unreadable:
+            if path.suffix == ".fio":
+                raise _PassedOver("a job file") from None
+            raise
+    if not name:
+        raise Unreadable(
+            "it looks like a log, whose kind only its name can tell. End the name in "
+            "_bw.log, _iops.log, _clat.log or _lat.log"
+        )
+    if name.kind in _OTHER_LOGS:
+        raise _PassedOver(_OTHER_LOGS[name.kind])
+    return [], digest
