@@ -1,15 +1,53 @@
-"""The HTML report."""
+"""The HTML report. What needs no script is written here; the page draws the charts itself."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from fiolab.analysis.measurements import measurements
+from fiolab.model.finding import Finding
+from fiolab.model.flags import FLAGS
 from fiolab.model.run import Run
+from fiolab.report.answers import answers, main_answers
+from fiolab.report.estimates import format_figure, metric_of
+from fiolab.report.gaps import gaps, problems
 from fiolab.report.html import render
+from fiolab.report.overview import fact_table, key_figures
+from fiolab.report.payload import payload
+from fiolab.report.sections import sections
+from fiolab.report.subjects import subjects
 from fiolab.store.files import write_whole
 
 
 def write_report(runs: Sequence[Run], path: Path, plotly_src: str | None = None) -> None:
     """Writes one file. `plotly_src` is the relative address of a shared copy of Plotly."""
-    measured = measurements(row for run in runs for row in run.rows)
-    write_whole(path, render("report.html.j2", runs=runs, measured=measured))
+    write_whole(path, page(runs, [], plotly_src))
+
+
+def page(runs: Sequence[Run], found: Sequence[Finding], plotly_src: str | None = None) -> str:
+    by_key = subjects(runs)
+    everyone = list(by_key.values())
+    experiments = sections(runs, by_key)
+    figures = key_figures(experiments)
+    answered = answers(found, experiments, by_key)
+    samples = [sample for run in runs for sample in run.samples]
+    return render(
+        "report.html.j2",
+        title=", ".join(run.name for run in runs) if len(runs) <= 3 else f"{len(runs)} runs",
+        runs=runs,
+        subjects=everyone,
+        sections=experiments,
+        statuses=Counter(sample.status for sample in samples),
+        flags=Counter(flag for sample in samples for flag in sample.flags),
+        flagged=sum(bool(sample.flags) for sample in samples),
+        problems=problems(everyone),
+        gaps={section: gaps(section, by_key) for section in experiments},
+        answers=answered,
+        main_answers=main_answers(answered),
+        key_figures=figures,
+        facts=fact_table(everyone),
+        payload=payload(everyone, experiments, figures),
+        plotly_src=plotly_src,
+        FLAGS=FLAGS,
+        metric_of=metric_of,
+        format_figure=format_figure,
+    )

@@ -1,0 +1,135 @@
+// A card holds a chart or a table with its controls. It is drawn when it comes near the screen.
+
+const cards = new Map();
+const nearScreen = new IntersectionObserver((entries) => {
+  for (const { target, isIntersecting } of entries) cards.get(target).near = isIntersecting;
+  drawSoon();
+}, { rootMargin: "400px" });
+
+/** `build(choose)` returns a plot, or {content, csv}. A `folded` card waits until it is opened. */
+function addCard(parent, { title = "", help = "", build, wide = false, folded = false, view = "band" }) {
+  const parts = {
+    heading: element("h3", {}, folded ? "" : title),
+    png: button("tool", "PNG", () => saveImage(card.title, parts.chosen.textContent, card.figure)),
+    csv: button("tool", "CSV", () => saveCsv(card.title, card.csv())),
+    controls: element("div", { className: "controls" }),
+    chosen: element("p", { className: "chosen" }),
+    legend: element("div", { className: "legend" }),
+    plot: element("div", { className: "plot" }),
+    notes: element("p"),
+  };
+  const header = element("header", {}, folded ? parts.controls : parts.heading, parts.png, parts.csv);
+  const body = [header, element("p", {}, help), !folded && parts.controls, parts.chosen, parts.legend, parts.plot, parts.notes];
+  const root = folded
+    ? element("details", { className: "card chart fold", ontoggle: drawSoon }, element("summary", {}, title), body)
+    : element("article", { className: `card chart${wide ? " wide" : ""}` }, body);
+  const card = { root, parts, build, title, view, choices: new Map(), labels: new Map(), stale: true, near: false };
+  // Focus can reach a card before it is seen.
+  root.addEventListener("focusin", () => isDue(card) && drawCard(card));
+  cards.set(root, card);
+  nearScreen.observe(parent.appendChild(root));
+  return card;
+}
+
+const isDue = (card) => card.stale && card.root.open !== false;
+let drawTimer;
+
+/** One card at a time, so that the page stays responsive. */
+function drawSoon() {
+  clearTimeout(drawTimer);
+  drawTimer = setTimeout(() => {
+    const next = [...cards.values()].find((card) => card.near && isDue(card));
+    if (!next) return;
+    drawSoon();
+    drawCard(next);
+  });
+}
+
+function redrawCards() {
+  for (const card of cards.values()) {
+    card.stale = true;
+    card.root.ariaBusy = "true";
+  }
+  drawSoon();
+}
+
+function drawCard(card) {
+  const { parts, root } = card;
+  Object.assign(card, { stale: false, figure: null });
+  const asked = [];
+  const choose = (label, options, preferred) => ask(card, asked, label, options, preferred);
+  const built = card.build(choose);
+  const result = built.content ? built : present(built, card, choose);
+  card.title = built.title ?? card.title;
+  parts.heading.textContent = card.title;
+  parts.chosen.textContent = asked.filter(({ label }) => !["Show", "View"].includes(label)).map(({ label, text }) => `${label}: ${text}`).join(" · ");
+  placeControls(parts.controls, asked.map(({ control }) => control));
+  parts.legend.replaceChildren(...(result.legend ?? []));
+  parts.notes.textContent = (result.notes ?? []).filter(Boolean).join(" ");
+  Object.assign(card, { figure: result.figure, csv: result.csv });
+  [parts.png.hidden, parts.csv.hidden] = [!result.figure, !result.csv];
+  if (result.figure) {
+    if (!parts.plot.data) parts.plot.replaceChildren();
+    Object.assign(parts.plot, { role: "img", ariaLabel: `Chart: ${card.title}. The CSV button gives its numbers.` });
+    Plotly.react(parts.plot, result.figure.data, structuredClone(result.figure.layout), { displayModeBar: false });
+  } else {
+    Plotly.purge(parts.plot);
+    Object.assign(parts.plot, { role: null, ariaLabel: null }).replaceChildren(result.content);
+  }
+  root.dataset.drawn = "";
+  root.ariaBusy = "false";
+}
+
+/** Returns the reader's choice if it is still on offer, else `preferred`, else the first. */
+function ask(card, asked, label, options, preferred) {
+  const offered = (value) => options.find(([each]) => each === value);
+  const remembered = options.find(([, text]) => text === card.choices.get(label));
+  const [value, text] = remembered ?? offered(preferred) ?? options[0] ?? [];
+  if (options.length < 2) return value;
+  if (!card.labels.has(label)) card.labels.set(label, element("label", {}, label, element("select", { ariaLabel: label })));
+  const control = card.labels.get(label);
+  fillSelect(control.lastChild, options, value);
+  control.lastChild.onchange = ({ target }) => {
+    card.choices.set(label, options[target.selectedIndex][1]);
+    drawCard(card);
+  };
+  asked.push({ label, text, control });
+  return value;
+}
+
+/** Leaves in place the controls that stay, since moving one would take the keyboard's focus from it. */
+function placeControls(holder, controls) {
+  for (const old of [...holder.children]) if (!controls.includes(old)) old.remove();
+  controls.forEach((control, at) => holder.children[at] === control || holder.insertBefore(control, holder.children[at] ?? null));
+}
+
+/** What a card shows of a plot: {figure or content, legend, notes, csv}. */
+function present(built, card, choose) {
+  const filled = built.panels.map((panel) => ({ ...panel, series: panel.series.filter((series) => series.points.length) }));
+  const whole = { ...built, panels: filled.filter((panel) => panel.series.length) };
+  if (!whole.panels.length) return { content: element("p", {}, "Nothing was measured here on the targets shown.") };
+  const csv = () => plotRows(whole);
+  const flags = distinct(pointsOf(whole).flatMap((point) => point.flags));
+  const flagNote = flags.length && `⚑ ${whole.dense ? "Holds flagged samples" : "Flagged"}: ${flags.join(", ")}.`;
+  if (whole.kind === "table") return { content: plotTable(whole), csv, notes: [flagNote] };
+
+  const view = !whole.ranked && isCrowded(whole) && choose("View", [["band", "Band"], ["heat", "Heat map"]], card.view);
+  const plot = view === "band" ? banded(whole) : whole;
+  const draw = view === "heat" ? heatFigure : plot.kind === "bar" ? barFigure : lineFigure;
+  const figure = draw(plot, Math.max(240, card.parts.plot.clientWidth), themeColours());
+  const zeros = plot.logY && pointsOf(plot).some((point) => point.value <= 0) && "Zeros have no place on this logarithmic axis.";
+  const notes = [...figure.notes, ...(plot.notes ?? []), zeros, flagNote];
+  return { figure, csv, notes, legend: view === "heat" || plot.ranked ? [] : legend(plot) };
+}
+
+function legend(plot) {
+  const series = [...new Map(seriesOf(plot).map((each) => [each.name, each])).values()];
+  const references = Object.keys(plot.references ?? {}).map((name, index) => ({ name, colour: NEUTRAL.colour, glyph: referenceLook(index)[1] }));
+  if (targets.length === 1 && series.length === 1 && !plot.overlay && !references.length) return [];
+  return [...series, ...references].map((each) => {
+    const content = [swatch(each), each.name];
+    return each.targets && targets.length > 1
+      ? Object.assign(button("", content, () => togglePicked(each.targets)), { title: "Highlight across the page", tabIndex: -1 })
+      : element("span", {}, content);
+  });
+}

@@ -1,0 +1,35 @@
+// Elements are built from text nodes alone, so that no name is ever read as markup.
+
+function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children.flat().filter(Boolean));
+  return made;
+}
+
+const button = (className, text, onclick) => element("button", { type: "button", className, onclick }, text);
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+
+/** `options` are [value, text]; the select's position stands for the value. */
+function fillSelect(select, options, value) {
+  const texts = options.map(([, text]) => text);
+  if (texts.join("\n") !== [...select.options].map((option) => option.textContent).join("\n")) {
+    select.replaceChildren(...texts.map((text) => element("option", {}, text)));
+  }
+  select.selectedIndex = options.findIndex(([each]) => each === value);
+}
+
+function swatch({ colour, glyph }) {
+  return element("span", { className: "swatch", ariaHidden: "true", style: `color: ${colour}` }, glyph);
+}
+
+/** The colours of the present theme, as Plotly needs them. */
+function themeColours() {
+  const probe = document.body.appendChild(element("span"));
+  const read = (name) => {
+    probe.style.color = `var(--${name})`;
+    return [name, getComputedStyle(probe).color];
+  };
+  const colours = Object.fromEntries(["ink", "muted", "line", "card", "wash"].map(read));
+  probe.remove();
+  return { ...colours, font: getComputedStyle(document.body).fontFamily };
+}

@@ -1,0 +1,144 @@
+// A plot as a Plotly figure: lines over a numeric axis, or bars beside names.
+
+const hoverText = (series, point, metric) =>
+  [`<b>${plotlyText(series.name)}</b>`, ...[point.label, ...describeFigure(point, metric)].filter(Boolean).map(plotlyText)].join("<br>");
+
+const hovering = (series, metric, points = series.points) => ({
+  name: plotlyText(series.name),
+  hoverinfo: "text",
+  hovertext: points.map((point) => hoverText(series, point, metric)),
+});
+
+function whiskers(points, color) {
+  return {
+    type: "data",
+    symmetric: false,
+    array: points.map((point) => (point.high === null ? null : point.high - point.value)),
+    arrayminus: points.map((point) => (point.low === null ? null : point.value - point.low)),
+    color,
+    thickness: 1.2,
+    width: 2.5,
+  };
+}
+
+/** While anything is highlighted, all else fades. */
+const opacity = (series) => (highlighted.size && series.highlighted === false ? 0.3 : 1);
+
+/** What the value axis must span. A very wide interval runs off it rather than flatten the rest. */
+function extent(plot) {
+  const points = pointsOf(plot);
+  const values = points.map((point) => point.value);
+  const [floor, roof] = [least(values) / 2, most(values) * 1.5];
+  return [...values, ...points.flatMap(({ low, high }) => (high === null ? [] : [Math.max(low, floor), Math.min(high, roof)]))];
+}
+
+function lineFigure(plot, width, theme) {
+  const references = Object.entries(plot.references ?? {});
+  const referenced = references.flatMap(([, points]) => points);
+  const y = quantityAxis([...extent(plot), ...referenced.map(([, value]) => value)], { unit: plot.metric.unit, log: plot.logY }, 6, theme);
+  const left = most(["", ...y.ticktext].map((text) => text.length)) * CHARACTER + (plot.metric.label ? 28 : 10);
+  const across = panelsAcross(plot.panels.length, width - left, 250);
+  const panelHeight = plot.panels.length > across || width < 420 ? 190 : 250;
+  const { layout, slots, panelWidth } = panelGrid(plot.panels, { width, left, right: 18, bottom: 46, panelHeight, across }, theme);
+  const marked = (plot.marks ?? []).filter((mark) => plot.x.ticks && mark.x >= plot.x.ticks[0][0] && mark.x <= 2 * plot.x.ticks.at(-1)[0]);
+  const x = plot.x.ticks
+    ? measuredAxis(plot.x, marked.map((mark) => mark.x), panelWidth, theme)
+    : { ...quantityAxis(pointsOf(plot).map((point) => point.x), plot.x, Math.max(2, Math.floor(panelWidth / 70)), theme), showgrid: false, showline: true, ticks: "outside", tickcolor: theme.line };
+  axisTitle(layout, plot.x.title, theme);
+  axisTitle(layout, plot.metric.label, theme, true);
+
+  const traces = plot.panels.flatMap((panel, index) => {
+    const { on, setAxes } = slots[index];
+    setAxes(x, y);
+    marked.forEach((mark, order) => drawMark(layout, on, mark, order, x));
+    const drawn = [...references.map(referenceTrace), ...panel.series.flatMap((series) => lineTraces(series, plot))];
+    return drawn.map((trace) => ({ ...trace, ...on, showlegend: trace.showlegend ?? true }));
+  });
+  const beyond = (plot.marks ?? []).filter((mark) => !marked.includes(mark)).map((mark) => mark.text);
+  return { data: traces, layout, notes: beyond.length ? [`Off the axis: ${beyond.join(", ")}.`] : [] };
+}
+
+function lineTraces(series, plot) {
+  const { points, colour } = series;
+  const xs = points.map((point) => point.x);
+  const shaded = series.isBand || plot.dense;
+  const line = {
+    type: "scatter",
+    mode: shaded && points.length > 1 && !points.some((point) => point.flags.length && !plot.dense) ? "lines" : "lines+markers",
+    x: xs,
+    y: points.map((point) => point.value),
+    line: { color: colour, width: series.highlighted ? 3 : plot.dense ? 1.5 : 2 },
+    marker: { color: colour, size: points.length > 24 ? 5 : 7, symbol: points.map((point) => series.symbol + (point.flags.length ? "-open" : "")) },
+    opacity: opacity(series),
+    ...hovering(series, plot.metric),
+  };
+  if (points.every((point) => point.high === null)) return [line];
+  if (!shaded) return [{ ...line, error_y: whiskers(points, colour) }];
+  const edge = (side) => points.map((point) => point[side] ?? point.value);
+  const area = {
+    type: "scatter", mode: "lines", x: [...xs, ...xs.toReversed()], y: [...edge("high"), ...edge("low").reverse()],
+    fill: "toself", fillcolor: `${colour}38`, line: { width: 0 }, hoverinfo: "skip", showlegend: false, opacity: opacity(series),
+  };
+  return [area, line];
+}
+
+const REFERENCE_DASHES = [["dash", "╌╌"], ["dot", "┈┈"], ["dashdot", "╌·"]];
+const referenceLook = (index) => REFERENCE_DASHES[index % REFERENCE_DASHES.length];
+
+function referenceTrace([name, points], index) {
+  return {
+    type: "scatter", mode: "lines", name: plotlyText(name), x: points.map(([x]) => x), y: points.map(([, y]) => y),
+    line: { color: NEUTRAL.colour, width: 1.5, dash: referenceLook(index)[0] }, hoverinfo: "text", hovertext: plotlyText(name),
+  };
+}
+
+function drawMark(layout, on, mark, order, axis) {
+  const refs = { xref: on.xaxis, yref: `${on.yaxis} domain` };
+  // Plotly places shapes by value, but annotations by the value's logarithm.
+  const at = axis.type === "log" ? Math.log10(mark.x) : mark.x;
+  layout.shapes.push({ ...refs, type: "line", x0: mark.x, x1: mark.x, y0: 0, y1: 1, layer: "below", line: { color: mark.colour, width: 1, dash: "dot" } });
+  layout.annotations.push({
+    ...refs, x: at, y: 0, yshift: 14 * order, yanchor: "bottom", xanchor: at > (axis.range[0] + axis.range[1]) / 2 ? "right" : "left",
+    text: plotlyText(mark.text), showarrow: false, font: { size: 11, color: mark.colour },
+  });
+}
+
+function barFigure(plot, width, theme) {
+  const names = plot.x.categories;
+  const left = nameWidth(names, width) + 8;
+  // Beside a band's bar, and on a logarithmic axis where length means nothing, figures are dots.
+  const hasBand = seriesOf(plot).some((series) => series.isBand);
+  const isBar = (series) => !plot.logY && (!hasBand || series.isBand);
+  const lanes = distinct(seriesOf(plot).filter((series) => !hasBand || series.isBand).map((series) => series.name));
+  const rowHeight = plot.ranked ? 26 : Math.max(30, 15 * lanes.length + 14);
+  const across = panelsAcross(plot.panels.length, width - left, 230);
+  const { layout, slots, panelWidth } = panelGrid(plot.panels, { width, left, bottom: 40, panelHeight: names.length * rowHeight, across }, theme);
+  const x = quantityAxis(extent(plot), { unit: plot.metric.unit, log: plot.logY }, Math.max(2, Math.floor(panelWidth / 110)), theme);
+  const caption = (point) => [formatValue(point.value, plot.metric), point.against, point.flags.length ? "⚑" : ""].filter(Boolean).join("  ");
+  const spare = hasBand ? 0 : Math.min(0.6, (most(pointsOf(plot).map((point) => caption(point).length)) * 6.2) / panelWidth);
+  const edge = x.type === "log" ? 10 ** x.range[1] : x.range[1] / 1.06;
+  x.range = [x.range[0], x.range[0] + (x.range[1] - x.range[0]) / (1 - spare)];
+  axisTitle(layout, plot.metric.label, theme);
+  const thickness = plot.ranked ? 0.7 : Math.min(0.62, 0.8 / lanes.length);
+
+  const traces = plot.panels.flatMap((panel, index) => {
+    slots[index].setAxes(x, nameAxis(names, left - 8, theme));
+    return panel.series.flatMap((series) => {
+      const { points, colour } = series;
+      const lane = plot.ranked || !lanes.includes(series.name) ? 0 : lanes.indexOf(series.name) - (lanes.length - 1) / 2;
+      const shared = { ...slots[index].on, y: points.map((point) => point.x + lane * thickness), opacity: opacity(series) };
+      const figures = { ...shared, x: points.map((point) => point.value), showlegend: !plot.ranked, ...hovering(series, plot.metric) };
+      const shape = isBar(series)
+        ? { type: "bar", orientation: "h", width: thickness * 0.9, error_x: whiskers(points, theme.ink),
+          marker: { color: hasBand ? `${colour}70` : colour, pattern: { shape: points.map((point) => (point.flags.length ? "/" : "")), fillmode: "overlay", fgcolor: theme.card, size: 6 } } }
+        : { type: "scatter", mode: "markers", error_x: whiskers(points, colour),
+          marker: { color: colour, size: 9, symbol: points.map((point) => series.symbol + (point.flags.length ? "-open" : "")) } };
+      const captions = {
+        ...shared, type: "scatter", mode: "text", x: points.map((point) => Math.min(edge, point.high ?? point.value)), textposition: "middle right",
+        text: points.map((point) => `\u2002${plotlyText(caption(point))}`), textfont: { size: 11.5 }, hoverinfo: "skip", showlegend: false, cliponaxis: false,
+      };
+      return [{ ...figures, ...shape }, ...(hasBand ? [] : [captions])];
+    });
+  });
+  return { data: traces, layout: { ...layout, barmode: "overlay" }, notes: [] };
+}

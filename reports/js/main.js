@@ -1,0 +1,59 @@
+// Starts the page. The files of this folder are joined into one module, and this one is last.
+
+let lastGroup;
+
+/** Brings the whole page in line with the selection. */
+function refresh() {
+  applySelection();
+  if (selection.group !== lastGroup) {
+    lastGroup = selection.group;
+    colourNames();
+    groupRows();
+  }
+  showSelection();
+  annotateOverview();
+  all("[data-clip]").forEach(clipList);
+  redrawCards();
+}
+
+/** Paper gets every chart, in the light theme and at its own width. */
+function setUpPrinting() {
+  const root = document.documentElement;
+  let undo = () => {};
+  addEventListener("beforeprint", () => {
+    if (root.classList.contains("printing")) return;
+    const { theme } = root.dataset;
+    const opened = all(".fold:not([open])").filter((fold) => cards.get(fold)?.title !== "The fio job");
+    root.classList.add("printing");
+    root.dataset.theme = "light";
+    for (const fold of opened) fold.open = true;
+    for (const card of cards.values()) if (card.root.open !== false) drawCard(card);
+    undo = () => {
+      root.classList.remove("printing");
+      if (theme) root.dataset.theme = theme;
+      else delete root.dataset.theme;
+      for (const fold of opened) fold.open = false;
+      showTheme();
+    };
+  });
+  addEventListener("afterprint", () => undo());
+}
+
+for (const parent of all("[data-draw]")) {
+  const { draw } = parent.dataset;
+  if (draw === "ranking") addRankings(parent);
+  else if (draw === "explorer") addCard(parent, { build: explorerPlot });
+  else addExperiment(parent, data.experiments.find(({ anchor }) => anchor === parent.parentElement.id));
+  fillRows(parent);
+}
+all("table[data-sortable]").forEach(makeSortable);
+setUpToolbar();
+setUpPrinting();
+refresh();
+
+let lastWidth = innerWidth;
+addEventListener("resize", () => {
+  // A phone's height changes with every scroll.
+  if (innerWidth !== lastWidth) redrawCards();
+  lastWidth = innerWidth;
+});

@@ -1,0 +1,86 @@
+// Figures as tables: a chart of kind `table`, an experiment's numbers, and its job files.
+
+const MOST_ROWS = 2000;
+
+/** A row for each position and subject, and a column for each variant. */
+function plotTable(plot) {
+  const variants = plot.overlay
+    ? plot.panels[0].series.map((series) => ({ title: series.name, series: [{ ...series, index: 0 }] }))
+    : plot.panels;
+  const rows = new Map();
+  variants.forEach((variant, column) => {
+    for (const series of variant.series) {
+      for (const point of series.points) {
+        const key = `${series.index} ${point.x}`;
+        if (!rows.has(key)) rows.set(key, { series, point, figures: variants.map(() => null) });
+        rows.get(key).figures[column] = point;
+      }
+    }
+  });
+  const ordered = [...rows.values()].sort((a, b) => a.series.index - b.series.index || a.point.x - b.point.x);
+  const headings = [...subjectHeading(), [plot.x.title], ...variants.map(({ title }) => [title || plot.metric.label, true])];
+  return cappedTable(headings, ordered, plot.metric.label, ({ series, point, figures }) =>
+    subjectRow(series, [textCell(point.label, point.x), ...figures.map((figure) => figureCell(figure, plot.metric))]));
+}
+
+const subjectHeading = () => (targets.length > 1 ? [[selection.group ?? "Target"]] : []);
+
+function cappedTable(headings, rows, label, makeRow) {
+  const table = tableOf(headings, rows.slice(0, MOST_ROWS).map(makeRow), label || "Figures");
+  if (rows.length > MOST_ROWS) table.append(element("p", {}, `The first ${plural(MOST_ROWS, "row")} of ${rows.length}. Filter, or save the CSV.`));
+  return table;
+}
+
+function numbersView(experiment, choose) {
+  const every = metricsOf(experiment);
+  const charted = [...experiment.headline, ...experiment.charts.flatMap((chart) => chart.y), "iops", "bytes_per_s", "clat_p50_ns", "clat_p99_ns"];
+  const main = distinct(charted).filter((name) => every.includes(name)).slice(0, 6);
+  const metrics = choose("Metrics", [["main", "Main"], ["all", "All"]]) === "main" ? main : every;
+  const [among, base] = [subjects(), baseline()];
+  const rows = everyWorkload(experiment).flatMap((workload) =>
+    among.filter((subject) => cellsOf(experiment, workload, subject).length).map((subject) => ({ workload, subject })));
+  const figureOf = ({ workload, subject }, name) => {
+    const figure = subjectFigure(experiment, workload, subject, name);
+    const other = figure && base && !subject.isBaseline && subjectFigure(experiment, workload, base, name);
+    return other ? { ...figure, against: formatAgainst(figure, other, data.metrics[name]) } : figure;
+  };
+  const dimensions = experiment.varying.map((name) => dimensionOf(experiment, name));
+  const texts = ({ workload }) => dimensions.map((dimension) => dimension.texts[dimension.of[workload]]);
+  const headings = [...subjectHeading(), ...dimensions.map(({ name }) => [name]), ...metrics.map((name) => [data.metrics[name].label, true]), ["From"]];
+  return {
+    content: cappedTable(headings, rows, `Numbers of ${experiment.name}`, (row) => {
+      const { basis, flags } = figureOf(row, "iops");
+      return subjectRow(row.subject, [
+        ...texts(row).map((text, at) => textCell(text, dimensions[at].of[row.workload])),
+        ...metrics.map((name) => figureCell(figureOf(row, name), data.metrics[name], false)),
+        element("td", { className: "muted" }, basis, flags.flatMap((flag) => [" ", element("span", { className: "badge warn" }, flag)])),
+      ]);
+    }),
+    csv: () => [
+      [selection.group ?? "target", ...experiment.varying, ...metrics.flatMap((name) => [name, `${name}_low`, `${name}_high`]), "flags"],
+      ...rows.map((row) => [
+        row.subject.name,
+        ...dimensions.map((dimension) => (dimension.numbers ?? dimension.texts)[dimension.of[row.workload]]),
+        ...metrics.map((name) => figureOf(row, name)).flatMap((figure) => [figure?.value, figure?.low, figure?.high]),
+        figureOf(row, "iops").flags.join(" "),
+      ]),
+    ],
+  };
+}
+
+function jobView(experiment, choose) {
+  const jobs = experiment.jobs.map(([index, text]) => ({ ...experiment.cells[index], text }));
+  const workload = chooseWorkload(experiment, ascending(distinct(jobs.map((job) => job.workload))), choose);
+  const own = jobs.filter((job) => job.workload === workload);
+  const visible = own.filter((job) => shown.has(job.target));
+  const options = (visible.length ? visible : own).map((job) => [job.target, targets[job.target].name]);
+  const target = choose("Target", options);
+  const { text } = own.find((job) => job.target === target);
+  const partial = jobs.length < experiment.cells.length ? " This file holds only some jobs; the run folder has every sample’s." : "";
+  return {
+    content: element("div", {},
+      element("p", {}, `As run in the first repeat on ${targets[target].name}. Check the files that it names before you run it.${partial}`),
+      element("pre", { tabIndex: 0 }, text),
+      button("link screen-only", "Save as a .fio file", () => download(experiment.name, "fio", new Blob([text])))),
+  };
+}

@@ -1,0 +1,60 @@
+"""An experiment's declared charts, narrowed to what the runs hold."""
+
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from typing import Any
+
+from fiolab.model.chart import Chart
+from fiolab.model.record import Value
+from fiolab.report.estimates import metric_of
+from fiolab.report.sections import Section
+
+
+def charts(section: Section, timed: Collection[str]) -> list[dict[str, Any]]:
+    """`timed` are the metrics that have timelines. With no chart left, the headline is drawn."""
+    declared = _measured(section, section.experiment.charts, timed)
+    if any(chart["kind"] != "timeline" for chart in declared):
+        return declared
+    plain = [Chart(title=metric_of(name).label, y=[name]) for name in section.headline]
+    return declared + _measured(section, plain, timed)
+
+
+def _measured(
+    section: Section, wanted: list[Chart], timed: Collection[str]
+) -> list[dict[str, Any]]:
+    kept = []
+    for chart in wanted:
+        workloads = chosen_workloads(section, chart.where)
+        cells = [cell for cell in section.cells if cell.workload in workloads]
+        held = [
+            name
+            for name in chart.y
+            if (
+                cells and name in timed
+                if chart.kind == "timeline"
+                else any(cell.measurement.values(name) for cell in cells)
+            )
+        ]
+        if held:
+            kept.append(
+                chart.model_dump(exclude={"where"})
+                | {"y": held, "workloads": sorted(workloads), "repeat": chart.where.get("repeat")}
+            )
+    return kept
+
+
+def chosen_workloads(section: Section, where: Mapping[str, Value]) -> set[int]:
+    wanted = {name: _typed(section, name, v) for name, v in where.items() if name != "repeat"}
+    return {
+        index
+        for index, workload in enumerate(section.workloads)
+        if all(workload.get(name) == value for name, value in wanted.items())
+    }
+
+
+def _typed(section: Section, name: str, value: Value) -> Value:
+    """`4k` is 4096 to a size."""
+    if isinstance(value, str) and name in section.parameters:
+        with suppress(ValueError):
+            return section.parameters[name].parse(value)
+    return value

@@ -1,0 +1,127 @@
+"""The data from which the page draws its charts. Figures go in columns, which keeps it small."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from fiolab.model.metrics import METRICS
+from fiolab.model.record import Value
+from fiolab.model.result import CEILINGS_NS
+from fiolab.report import bins, excerpts
+from fiolab.report.charts import charts
+from fiolab.report.estimates import RANKS, metric_of
+from fiolab.report.overview import KeyFigure
+from fiolab.report.sections import Section
+from fiolab.report.subjects import Subject
+
+
+def payload(
+    subjects: Sequence[Subject], sections: Sequence[Section], figures: Sequence[KeyFigure]
+) -> dict[str, Any]:
+    measured = [section for section in sections if section.cells]
+    histograms = (cell.estimates.histograms["clat"] for s in measured for cell in s.cells)
+    steps = bins.resolution([histogram for histogram in histograms if histogram])
+    experiments = [
+        _experiment(s, steps, 1 / len(measured), {f.workload for f in figures if f.section is s})
+        for s in measured
+    ]
+    held = {name for section in measured for name in section.metrics}
+    held |= {line["metric"] for each in experiments for line in each["timelines"]["lines"]}
+    marks = {chart["mark"] for each in experiments for chart in each["charts"] if chart["mark"]}
+    return {
+        "targets": [
+            {"name": s.name, "tags": s.tags, "marks": {mark: _fact(s, mark) for mark in marks}}
+            for s in subjects
+        ],
+        "metrics": {
+            name: {**asdict(metric_of(name)), "rank": RANKS.get(name)}
+            for name in [*METRICS, *sorted(held - METRICS.keys())]
+            if name in held
+        },
+        "ceilings": CEILINGS_NS,
+        "binsPerDoubling": steps,
+        "experiments": experiments,
+        "keyFigures": [
+            {"experiment": measured.index(f.section), "workload": f.workload, "metric": f.metric}
+            for f in figures
+        ],
+    }
+
+
+def _experiment(section: Section, steps: int, share: float, featured: set[int]) -> dict[str, Any]:
+    timelines = excerpts.timelines(section, share, featured)
+    drawn = charts(section, {line["metric"] for line in timelines["lines"]})
+    by_repeat = {name for c in drawn if c["x"] == "repeat" or c["repeat"] for name in c["y"]}
+    cells = section.cells
+    return {
+        "anchor": section.anchor,
+        "name": section.name,
+        "title": section.experiment.title,
+        "fixed": section.fixed,
+        "headline": section.headline,
+        "charts": drawn,
+        "workloads": [section.label(index) for index in range(len(section.workloads))],
+        "varying": section.dimensions,
+        "dimensions": [
+            _dimension(section, name)
+            for name in dict.fromkeys(name for workload in section.workloads for name in workload)
+        ],
+        "cells": [
+            [c.subject.index, c.workload, len(c.measurement.rows), *c.measurement.flags]
+            for c in cells
+        ],
+        "figures": {name: _figures(section, name) for name in section.metrics},
+        "repeats": {
+            name: [
+                [(r.sample.repeat, r.metrics.get(name), r.sample.flags) for r in c.measurement.rows]
+                for c in cells
+            ]
+            for name in by_repeat
+        },
+        "bins": bins.packed([cell.estimates.histograms["clat"] for cell in cells], steps),
+        "timelines": timelines,
+        "jobs": list(excerpts.job_files(section, share).items()),
+    }
+
+
+def _dimension(section: Section, name: str) -> dict[str, Any]:
+    """Its distinct values, and which of them each workload has."""
+    values = list(dict.fromkeys(workload.get(name) for workload in section.workloads))
+    numbers = sorted(v for v in values if isinstance(v, int | float) and not isinstance(v, bool))
+    numeric = len(numbers) == len(values)
+    ordered: Sequence[Value | None] = numbers if numeric else values
+    position = {value: index for index, value in enumerate(ordered)}
+    parameter = section.parameters.get(name)
+    return {
+        "name": name,
+        "help": parameter.help if parameter else "",
+        "size": bool(parameter and parameter.type == "size"),
+        "numbers": [float(number) for number in numbers] if numeric else None,
+        "texts": [section.text(name, value) for value in ordered],
+        "phrases": [section.phrase(name, value) for value in ordered],
+        "of": [position[workload.get(name)] for workload in section.workloads],
+    }
+
+
+def _figures(section: Section, metric: str) -> dict[str, Any]:
+    """Each cell's value, and how far its interval reaches below and above. NaN is unmeasured."""
+    intervals = [cell.estimates.of(metric) for cell in section.cells]
+    table = [(i.mean, i.low, i.high) if i else (None, None, None) for i in intervals]
+    value, low, high = np.array(table, float).T
+    figures = {"value": value.astype(np.float32)}
+    if not np.isnan(high).all():
+        figures |= {"minus": _short(value - low), "plus": _short(high - value)}
+    return figures
+
+
+def _short(values: Any) -> Any:
+    """Four significant digits."""
+    scale = 10.0 ** (np.floor(np.log10(np.where(values > 0, values, 1))) - 3)
+    return (np.round(values / scale) * scale).astype(np.float32)
+
+
+def _fact(subject: Subject, name: str) -> float | None:
+    value = getattr(subject.target.facts, name, getattr(subject.host.facts, name, None))
+    return value if isinstance(value, int | float) else None

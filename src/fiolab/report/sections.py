@@ -1,0 +1,113 @@
+"""A report's sections: each experiment with its workloads, and what was measured of them."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from fiolab.analysis.measurements import Like, Measurement, measurements, varying
+from fiolab.model.experiment import Experiment
+from fiolab.model.record import Value
+from fiolab.model.run import Run, Sample
+from fiolab.report.estimates import Estimates
+from fiolab.report.subjects import Key, Subject
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """One workload on one subject."""
+
+    subject: Subject
+    workload: int
+    estimates: Estimates
+
+    @property
+    def measurement(self) -> Measurement:
+        return self.estimates.measurement
+
+
+class Section:
+    """A workload is one job and direction of one point: only its cells are ever ranked or merged.
+
+    Where the runs define the experiment differently, `definition` is one more dimension.
+    """
+
+    def __init__(
+        self, index: int, name: str, runs: Sequence[Run], subjects: Mapping[Key, Subject]
+    ) -> None:
+        self.index, self.name = index, name
+        versions = [r.manifest.experiments[name] for r in runs if name in r.manifest.experiments]
+        self.experiment = (
+            versions[-1] if versions else Experiment(title=name, question="", template="")
+        )
+        self.parameters = {k: p for version in versions for k, p in version.parameters.items()}
+        self.samples: list[Sample] = [s for r in runs for s in r.samples if s.experiment == name]
+        measured = measurements(r for run in runs for r in run.rows if r.sample.experiment == name)
+        examples: dict[Like, Measurement] = {}
+        for measurement in measured:
+            examples.setdefault(measurement.like, measurement)
+        position = {like: number for number, like in enumerate(examples)}
+        self.cells = [
+            Cell(subjects[m.run, m.host, m.target], position[m.like], Estimates(m))
+            for m in measured
+        ]
+        self.workloads: list[dict[str, Value]] = [
+            {**m.dimensions, "definition": like.definition} for like, m in examples.items()
+        ]
+        # The dimensions that tell the workloads apart.
+        self.dimensions = varying(list(examples.values()))
+        told = {tuple(w.get(name) for name in self.dimensions) for w in self.workloads}
+        planned = {s.definition for r in runs if r.manifest.scale for s in r.samples}
+        changed = len(planned & {like.definition for like in examples}) > 1
+        if changed or len(told) < len(self.workloads):
+            self.dimensions.append("definition")
+
+    @property
+    def anchor(self) -> str:
+        return f"experiment-{self.index + 1}"
+
+    @cached_property
+    def metrics(self) -> list[str]:
+        """Those that anyone measured."""
+        rows = (row for cell in self.cells for row in cell.measurement.rows)
+        return list(dict.fromkeys(name for row in rows for name in row.metrics))
+
+    @cached_property
+    def flags(self) -> Counter[str]:
+        return Counter(flag for sample in self.samples for flag in sample.flags)
+
+    @cached_property
+    def headline(self) -> list[str]:
+        return [name for name in self.experiment.headline if name in self.metrics] or ["iops"]
+
+    @cached_property
+    def fixed(self) -> str:
+        """The parameters that every workload shares."""
+        params = self.cells[0].measurement.params if self.cells else {}
+        return self.describe({k: v for k, v in params.items() if k not in self.dimensions})
+
+    def label(self, workload: int) -> str:
+        values = self.workloads[workload]
+        return self.describe({name: values[name] for name in self.dimensions if name in values})
+
+    def describe(self, values: Mapping[str, Value]) -> str:
+        return ", ".join(self.phrase(name, value) for name, value in values.items())
+
+    def phrase(self, name: str, value: Value | None) -> str:
+        """`bs=4 KiB`; but `randread` and a job's name need no introduction."""
+        text = self.text(name, value)
+        plain = name in ("rw", "job", "direction", "workload") and isinstance(value, str)
+        return text if plain else f"{name}={text}"
+
+    def text(self, name: str, value: Value | None) -> str:
+        if value is None:
+            return "not given"
+        if name in self.parameters:
+            return self.parameters[name].format(value)
+        return str(value)[:8] if name == "definition" else str(value)
+
+
+def sections(runs: Sequence[Run], subjects: Mapping[Key, Subject]) -> list[Section]:
+    names = [name for run in runs for name in run.manifest.experiments]
+    names += (sample.experiment for run in runs for sample in run.samples)
+    return [Section(n, name, runs, subjects) for n, name in enumerate(dict.fromkeys(names))]
