@@ -27,11 +27,10 @@ def find_documents(text: str) -> tuple[list[Json], str]:
     if not first:
         return [], text
     start, end = first.start(), text.rfind("}") + 1
-    body = text[start:end].encode(errors="replace")
-    _check_depth(body)
+    _check_depth(text[start:].encode(errors="replace"))
     if not _START.search(text, max(end, first.end())):
         try:
-            document = _mark_conflicts(orjson.loads(body), text, start)
+            document = _mark_conflicts(orjson.loads(text[start:end]), text, start)
             return [document], text[:start] + text[end:]
         except orjson.JSONDecodeError:
             pass
