@@ -1,0 +1,197 @@
+"""Compares two sides point by point: better, worse, same or undecided."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from fiolab.analysis.compare_ratios import Ratio, Runs, ratios
+from fiolab.analysis.compare_sides import Place, Side, facing
+from fiolab.analysis.judged import THROUGHPUT, describe, differences, goodness, judged_metrics
+from fiolab.analysis.measurements import Like, Measurement
+from fiolab.errors import Exit, FiolabError, suggest
+from fiolab.model.flags import FLAGS
+from fiolab.model.metrics import METRICS
+
+Verdict = Literal["worse", "better", "same", "undecided"]
+
+# Tails rest on few I/Os, so their assumed noise is this many times the floor.
+TAIL_NOISE = 2
+_TAILS = ("clat_p9", "clat_max", "sync_p9")
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """One metric of one point, on both sides."""
+
+    a: Place
+    b: Place
+    like: Like
+    point: tuple[str, ...]
+    metric: str
+    ratio: Ratio
+    verdict: Verdict
+    flags_a: tuple[str, ...]
+    flags_b: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Unpaired:
+    """A point that `side` has measured and that could not be compared."""
+
+    side: Literal["A", "B"]
+    place: Place
+    like: Like
+    point: tuple[str, ...]
+    reason: str
+
+
+class ChangedFact(NamedTuple):
+    a: Place
+    b: Place
+    fact: str
+    before: str | None
+    after: str | None
+
+
+@dataclass
+class Comparison:
+    a: Side
+    b: Side
+    min_change: float
+    noise: float
+    tests: int = 0
+    pairs: list[Pair] = field(default_factory=list)
+    unpaired: list[Unpaired] = field(default_factory=list)
+    facts: list[ChangedFact] = field(default_factory=list)
+
+    @property
+    def gaps(self) -> list[str]:
+        return list(dict.fromkeys(self.a.gaps + self.b.gaps))
+
+    def count(self, verdict: Verdict) -> int:
+        return sum(pair.verdict == verdict for pair in self.pairs)
+
+    def exit(self, strict: bool = False) -> Exit:
+        if self.count("worse"):
+            return Exit.FAILED
+        doubtful = strict and (self.count("undecided") or self.unpaired)
+        return Exit.INCOMPLETE if doubtful or self.gaps or not self.pairs else Exit.OK
+
+
+class _Match(NamedTuple):
+    a: list[Measurement]
+    b: list[Measurement]
+    metric: str
+
+
+def compare(
+    a: Side, b: Side, metrics: Sequence[str] = (), *, min_change: float = 0.05, noise: float = 0.03
+) -> Comparison:
+    """B against A. `noise` is the standard deviation between runs where a side has only one."""
+    check_metrics(metrics)
+    comparison = Comparison(a, b, min_change, noise)
+    forth = facing(a, b)
+    comparison.facts = [
+        ChangedFact(here, there, *difference)
+        for here, there in forth.items()
+        for difference in differences(a.facts.get(here, {}), b.facts.get(there, {}))
+    ]
+    matches = _match(comparison, forth, list(dict.fromkeys(metrics)))
+    comparison.unpaired += _alone("A", a, b, forth)
+    comparison.unpaired += _alone("B", b, a, {there: here for here, there in forth.items()})
+    comparison.tests = len(
+        {(match.a[0], match.metric in THROUGHPUT or match.metric) for match in matches}
+    )
+
+    found: dict[int, Ratio] = {}
+    for metric in {match.metric for match in matches}:
+        alike = {n: match for n, match in enumerate(matches) if match.metric == metric}
+        values = [(_values(m.a, metric), _values(m.b, metric)) for m in alike.values()]
+        floor = noise * (TAIL_NOISE if metric.startswith(_TAILS) else 1)
+        found.update(zip(alike, ratios(values, floor, comparison.tests), strict=True))
+    comparison.pairs = [_judge(comparison, match, found[n]) for n, match in enumerate(matches)]
+    return comparison
+
+
+def check_metrics(metrics: Sequence[str]) -> None:
+    usable = [name for name, metric in METRICS.items() if metric.better]
+    for name in metrics:
+        if name not in usable:
+            cause = "is neither better nor worse when higher" if name in METRICS else "is no metric"
+            raise FiolabError(f"'{name}' {cause}. {suggest(name, usable)}")
+
+
+def _match(comparison: Comparison, forth: dict[Place, Place], metrics: list[str]) -> list[_Match]:
+    """The metrics that both sides have. One that a side lacks is noted as unpaired."""
+    a, b = comparison.a, comparison.b
+    matches = []
+    for here, there in forth.items():
+        for like, ours in a.measured[here].items():
+            if not (theirs := b.measured[there].get(like)):
+                continue
+            wanted = metrics or judged_metrics(b.experiments.get(like.experiment), like)
+            have = {m: (bool(_values(ours, m)), bool(_values(theirs, m))) for m in wanted}
+            matches += [_Match(ours, theirs, metric) for metric in wanted if all(have[metric])]
+            reasons = [
+                f"{'B' if in_a else 'A'} has no {metric} above zero"
+                for metric, (in_a, in_b) in have.items()
+                if in_a != in_b
+            ]
+            if not any(map(any, have.values())):
+                reasons.append(f"neither side has {' or '.join(wanted) or 'a metric to judge'}")
+            point = _point(a, ours[0])
+            comparison.unpaired += [Unpaired("A", here, like, point, why) for why in reasons]
+    return matches
+
+
+def _alone(
+    name: Literal["A", "B"], side: Side, other: Side, across: dict[Place, Place]
+) -> list[Unpaired]:
+    opposite = "B" if name == "A" else "A"
+    alone = []
+    for here, points in side.measured.items():
+        there = across.get(here)
+        for like, ours in points.items():
+            if there is None:
+                cause = (
+                    "it has no such target" if here.host in other.hosts else "it has no such host"
+                )
+            elif like not in other.measured[there]:
+                cause = other.lacks(there, like)
+            else:
+                continue
+            reason = f"not in {opposite}: {cause}"
+            alone.append(Unpaired(name, here, like, _point(side, ours[0]), reason))
+    return alone
+
+
+def _values(runs: list[Measurement], metric: str) -> Runs:
+    """A run with a zero is left out whole: its other repeats alone would overstate it."""
+    return [values for run in runs if (values := run.values(metric)) and min(values) > 0]
+
+
+def _point(side: Side, measurement: Measurement) -> tuple[str, ...]:
+    return describe(side.experiments.get(measurement.like.experiment), measurement.params)
+
+
+def _judge(comparison: Comparison, match: _Match, ratio: Ratio) -> Pair:
+    least = comparison.min_change
+    verdict: Verdict = "undecided"
+    if (ratio.low > 1 or ratio.high < 1) and abs(ratio.value - 1) >= least:
+        verdict = "better" if (ratio.value - 1) * goodness(match.metric) > 0 else "worse"
+    elif 1 - least < ratio.low and ratio.high < 1 + least:
+        verdict = "same"
+
+    flags_a, flags_b = (
+        tuple(flag for flag in FLAGS if any(flag in run.flags for run in runs))
+        for runs in (match.a, match.b)
+    )
+    # A figure that is partly memory's clears no device. Only a loss between two such is kept.
+    cached = ["cache-hit" in flags for flags in (flags_a, flags_b)]
+    if any(cached) and not (all(cached) and verdict == "worse"):
+        verdict = "undecided"
+
+    ours, theirs = match.a[0], match.b[0]
+    places = Place(ours.host, ours.target), Place(theirs.host, theirs.target)
+    point = _point(comparison.a, ours)
+    return Pair(*places, ours.like, point, match.metric, ratio, verdict, flags_a, flags_b)

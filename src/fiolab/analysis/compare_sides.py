@@ -1,0 +1,125 @@
+"""The two sides of a comparison: which targets each holds, and which of them face each other."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from fiolab.analysis.judged import circumstances, gaps
+from fiolab.analysis.measurements import Like, Measurement, measurements
+from fiolab.errors import FiolabError, suggest
+from fiolab.model.experiment import Experiment
+from fiolab.model.record import Value
+from fiolab.model.run import Run, Sample
+
+
+class Place(NamedTuple):
+    host: str
+    target: str
+
+
+@dataclass
+class Side:
+    """Runs that repeat one another, narrowed to one host or target if those are given."""
+
+    name: str
+    runs: Sequence[Run]
+    host: str | None = None
+    target: str | None = None
+
+    def __post_init__(self) -> None:
+        hosts = [host for run in self.runs for host in run.hosts]
+        if self.host is not None and all(host.name != self.host for host in hosts):
+            hint = suggest(self.host, (host.name for host in hosts))
+            raise FiolabError(f"{self.name} has no host '{self.host}'. {hint}")
+        targets = {t.name for h in hosts if self.host in (None, h.name) for t in h.targets}
+        if self.target is not None and self.target not in targets:
+            hint = suggest(self.target, targets)
+            raise FiolabError(f"{self.name} has no target '{self.target}'. {hint}")
+
+    @property
+    def label(self) -> str:
+        return " ".join(part for part in (self.name, self.host, self.target) if part)
+
+    @cached_property
+    def hosts(self) -> set[str]:
+        return {h.name for run in self.runs for h in run.hosts if self.host in (None, h.name)}
+
+    @cached_property
+    def facts(self) -> dict[Place, dict[str, str]]:
+        """Where the runs disagree on a fact, all of its values."""
+        seen: dict[Place, dict[str, dict[str, None]]] = {}
+        for run in self.runs:
+            for host in run.hosts:
+                for target in host.targets:
+                    if self._holds(host.name, target.name):
+                        known = seen.setdefault(Place(host.name, target.name), {})
+                        for fact, text in circumstances(run, host, target).items():
+                            known.setdefault(fact, {})[text] = None
+        return {
+            place: {fact: " / ".join(texts) for fact, texts in known.items()}
+            for place, known in seen.items()
+        }
+
+    @cached_property
+    def measured(self) -> dict[Place, dict[Like, list[Measurement]]]:
+        """A measurement for each run that has the point."""
+        found: dict[Place, dict[Like, list[Measurement]]] = {place: {} for place in self.facts}
+        for run in self.runs:
+            for each in measurements(run.rows):
+                if self._holds(each.host, each.target):
+                    place = Place(each.host, each.target)
+                    found.setdefault(place, {}).setdefault(each.like, []).append(each)
+        return found
+
+    @cached_property
+    def experiments(self) -> dict[str, Experiment]:
+        return {name: e for run in self.runs for name, e in run.manifest.experiments.items()}
+
+    @cached_property
+    def gaps(self) -> list[str]:
+        """What should have been measured and was not."""
+        return [
+            f"{run.name}: {gap}" for run in self.runs for gap in gaps(run, self.host, self.target)
+        ]
+
+    def lacks(self, place: Place, like: Like) -> str:
+        """Why this side has no measurement like the other side's."""
+        if sample := self._points.get((place, like.experiment, like.params)):
+            if sample.definition != like.definition:
+                return "the experiment's definition differs"
+            if sample.status == "ok":
+                return "it has no such job and direction"
+            return f"{sample.status}: {sample.reason}" if sample.reason else sample.status
+        return "it has no such point"
+
+    @cached_property
+    def _points(self) -> Mapping[tuple[Place, str, tuple[tuple[str, Value], ...]], Sample]:
+        """One sample of each point, a good one if there is any."""
+        samples = (sample for run in self.runs for sample in run.samples)
+        return {
+            (Place(s.host, s.target), s.experiment, tuple(sorted(s.params.items()))): s
+            for s in sorted(samples, key=lambda sample: sample.status == "ok")
+        }
+
+    def _holds(self, host: str, target: str) -> bool:
+        return self.host in (None, host) and self.target in (None, target)
+
+
+def facing(a: Side, b: Side) -> dict[Place, Place]:
+    """Pairs by name; an only host faces an only host, and an only target an only target."""
+    lone_hosts = len(a.hosts) == len(b.hosts) == 1
+    targets_a = Counter(place.host for place in a.measured)
+    places_b: dict[str, list[Place]] = {}
+    for place in b.measured:
+        places_b.setdefault(place.host, []).append(place)
+
+    pairs = {}
+    for place in a.measured:
+        others = places_b.get(next(iter(b.hosts)) if lone_hosts else place.host, [])
+        lone_targets = targets_a[place.host] == len(others) == 1
+        for other in others:
+            if lone_targets or other.target == place.target:
+                pairs[place] = other
+    return pairs

@@ -1,0 +1,88 @@
+"""A run cut down to what its trend needs: one figure for each target, point and metric."""
+
+import math
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fiolab.analysis.judged import circumstances, describe, gaps, judged_metrics
+from fiolab.analysis.measurements import Like, measurements
+from fiolab.analysis.noise import Floats
+from fiolab.model.flags import FLAGS
+from fiolab.model.run import Run
+
+_BITS = {flag: 1 << place for place, flag in enumerate(FLAGS)}
+
+
+class Column(NamedTuple):
+    like: Like
+    metric: str
+    # The parameters, for people.
+    point: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Night:
+    id: str
+    # The run's folder, relative to the results folder.
+    name: str
+    time: datetime
+    # The id of the run whose suspects this one measures again.
+    remeasures: str | None
+    # What should have been measured and was not.
+    gaps: list[str]
+    # By host and target, in the order of the tables' rows.
+    facts: dict[tuple[str, str], dict[str, str]]
+    columns: tuple[Column, ...]
+    # Geometric means of the repeats, NaN where nothing was measured.
+    values: Floats
+    # A bit for each of FLAGS.
+    flags: NDArray[np.int64]
+
+    @staticmethod
+    def of(run: Run, name: str | None = None) -> "Night":
+        facts = {
+            (host.name, target.name): circumstances(run, host, target)
+            for host in run.hosts
+            for target in host.targets
+        }
+        rows = {place: row for row, place in enumerate(facts)}
+        experiments = run.manifest.experiments
+        columns: list[Column] = []
+        spans: dict[Like, range] = {}
+        cells = []
+        for each in measurements(run.rows):
+            like = each.like
+            if like not in spans:
+                experiment, first = experiments.get(like.experiment), len(columns)
+                point = describe(experiment, each.params)
+                columns += [Column(like, name, point) for name in judged_metrics(experiment, like)]
+                spans[like] = range(first, len(columns))
+            bits = sum(_BITS[flag] for flag in each.flags)
+            for column in spans[like]:
+                if (repeats := each.values(columns[column].metric)) and min(repeats) > 0:
+                    mean = math.exp(math.fsum(map(math.log, repeats)) / len(repeats))
+                    cells.append((rows[each.host, each.target], column, mean, bits))
+
+        values = np.full((len(rows), len(columns)), np.nan)
+        flags = np.zeros(values.shape, np.int64)
+        for row, column, mean, bits in cells:
+            values[row, column], flags[row, column] = mean, bits
+        return Night(
+            id=run.manifest.id,
+            name=name or run.name,
+            time=run.time.astimezone(UTC) if run.time.tzinfo else run.time.replace(tzinfo=UTC),
+            remeasures=run.manifest.remeasures,
+            gaps=gaps(run),
+            facts=facts,
+            columns=tuple(columns),
+            values=values,
+            flags=flags,
+        )
+
+
+def flag_names(bits: int) -> tuple[str, ...]:
+    return tuple(flag for flag, bit in _BITS.items() if bits & bit)

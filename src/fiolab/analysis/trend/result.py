@@ -1,0 +1,149 @@
+"""What a trend is: series, their changes, and the alerts that the changes make up."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fiolab.analysis.measurements import Like
+from fiolab.analysis.noise import Floats
+from fiolab.analysis.trend.departure import State
+from fiolab.analysis.trend.night import Night
+from fiolab.errors import Exit
+from fiolab.store.accepted import Accepted
+
+Kind = Literal["step", "drift"]
+
+
+class Cause(NamedTuple):
+    """A fact that differs between a run and the one before it. None is "not known"."""
+
+    fact: str
+    before: str | None
+    after: str | None
+    run: str
+
+
+class Suspect(NamedTuple):
+    host: str
+    target: str
+    like: Like
+
+
+@dataclass(eq=False)
+class Series:
+    """One metric of one point on one target, over all runs."""
+
+    host: str
+    target: str
+    like: Like
+    metric: str
+    # The parameters, for people.
+    point: tuple[str, ...]
+    # Positions in `Trend.nights`, and each one's figure and flag bits as first measured.
+    nights: NDArray[np.int64]
+    values: Floats
+    flags: NDArray[np.int64]
+    changes: list["Change"] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Change:
+    series: Series = field(repr=False)
+    worse: bool
+    kind: Kind
+    # An improvement that lasts is accepted without being asked.
+    state: State
+    since: Night
+    noticed: Night
+    # The run in which it was seen to have recovered, or was accepted.
+    ended: Night | None
+    # The frozen normal, and the level now or when the change ended.
+    before: float
+    after: float
+    # Seen again in a second measurement.
+    confirmed: bool
+    causes: list[Cause]
+    # The positions at which it may have begun, and GRADUALLY; `onset` is the likeliest.
+    onsets: frozenset[int] = field(repr=False)
+    onset: int = field(repr=False)
+
+    @property
+    def size(self) -> float:
+        """-0.2 for 20% lower, whether lower is better or worse."""
+        return self.after / self.before - 1
+
+
+@dataclass(eq=False)
+class Alert:
+    """Changes in the same direction that began together, on however many hosts."""
+
+    worse: bool
+    kind: Kind
+    since: Night
+    changes: list[Change]
+
+    @property
+    def hosts(self) -> list[str]:
+        return list(dict.fromkeys(change.series.host for change in self.changes))
+
+    @property
+    def causes(self) -> list[tuple[Cause, int]]:
+        """Each with the number of hosts that it is true of, the commonest first."""
+        seen = dict.fromkeys((c, each.series.host) for each in self.changes for c in each.causes)
+        return Counter(cause for cause, _ in seen).most_common()
+
+
+@dataclass(eq=False)
+class Trend:
+    # Oldest first. A second measurement is no night of its own.
+    nights: list[Night]
+    series: list[Series]
+    # Of the series in the newest run: how many were judged, and those too new for that.
+    judged: int
+    young: list[Series]
+    # Standing in the newest run.
+    regressions: list[Change]
+    # Standing when last measured, in an earlier run.
+    unmeasured: list[Change]
+    # Standing, or lately become the normal.
+    improvements: list[Change]
+    # The regressions and then the improvements, grouped.
+    alerts: list[Alert]
+    # Runs that could not be read. Any of them may be the newest.
+    problems: list[str] = field(default_factory=list)
+
+    @property
+    def suspects(self) -> list[Suspect]:
+        """The points that first raise an alarm in the newest run and were measured only once."""
+        fresh = (c for c in self.regressions if c.noticed is self.nights[-1] and not c.confirmed)
+        return list(
+            dict.fromkeys(Suspect(c.series.host, c.series.target, c.series.like) for c in fresh)
+        )
+
+    @property
+    def exit(self) -> Exit:
+        if self.regressions:
+            return Exit.FAILED
+        whole = self.judged and not self.nights[-1].gaps and not self.problems
+        return Exit.OK if whole else Exit.INCOMPLETE
+
+    def acceptance(self, reason: str = "") -> list[Accepted]:
+        """The entries that make every standing regression the new normal."""
+        changes, entries = self.regressions + self.unmeasured, {}
+        for change in sorted(changes, key=lambda change: change.since.time):
+            series = change.series
+            entries[series.host, series.target, series.like.experiment] = change.since.time
+        return [
+            Accepted(
+                host=host,
+                target=target,
+                experiment=experiment,
+                since=since,
+                until=self.nights[-1].time,
+                reason=reason,
+            )
+            for (host, target, experiment), since in entries.items()
+        ]

@@ -1,0 +1,68 @@
+"""Lines the runs' figures up as series, whichever hosts and points each run has."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fiolab.analysis.measurements import Like
+from fiolab.analysis.noise import Floats
+from fiolab.analysis.trend.night import Night
+from fiolab.analysis.trend.result import Series
+
+_Codes = NDArray[np.int64]
+# A series' code is its target's number times this, plus its column's.
+_STRIDE = 2**32
+
+
+class Table:
+    """A year of a fleet is a million figures, so no step here handles them one by one."""
+
+    def __init__(self, runs: Iterable[Night]) -> None:
+        ordered = sorted(runs, key=lambda run: (run.time, run.name))
+        self.nights = [run for run in ordered if run.remeasures is None]
+        self._again: dict[str | None, list[Night]] = {}
+        for run in ordered:
+            self._again.setdefault(run.remeasures, []).append(run)
+        self._places: dict[tuple[str, str], int] = {}
+        self._columns: dict[tuple[Like, str], int] = {}
+        self._cells = [self._measured(night) for night in self.nights]
+        self._codes = np.zeros(0, np.int64)
+        self.series = self._split() if any(len(codes) for codes, _, _ in self._cells) else []
+
+    def night(self, position: int) -> tuple[_Codes, Floats, Floats]:
+        """The rows of `series` measured that night, their figures, and their second ones or NaN."""
+        codes, values, _ = self._cells[position]
+        again = np.full(len(codes), np.nan)
+        for run in self._again.get(self.nights[position].id, []):
+            repeated, figures, _ = self._measured(run)
+            _, here, there = np.intersect1d(codes, repeated, return_indices=True)
+            again[here] = figures[there]
+        return np.searchsorted(self._codes, codes), values, again
+
+    def _measured(self, run: Night) -> tuple[_Codes, Floats, _Codes]:
+        """The code, figure and flags of each cell that has a figure."""
+        places = [self._places.setdefault(place, len(self._places)) for place in run.facts]
+        columns = [self._columns.setdefault(c[:2], len(self._columns)) for c in run.columns]
+        codes = np.array(places, np.int64)[:, None] * _STRIDE + np.array(columns, np.int64)
+        known = np.isfinite(run.values)
+        return codes[known], run.values[known], run.flags[known]
+
+    def _split(self) -> list[Series]:
+        codes, values, flags = (np.concatenate(part) for part in zip(*self._cells, strict=True))
+        nights = np.repeat(np.arange(len(self._cells)), [len(cells[0]) for cells in self._cells])
+        order = np.argsort(codes, kind="stable")
+        self._codes, starts = np.unique(codes[order], return_index=True)
+        parts = (np.split(each[order], starts[1:]) for each in (nights, values, flags))
+
+        places, columns = list(self._places), list(self._columns)
+        points = {column.like: column.point for night in self.nights for column in night.columns}
+        series = []
+        for code, its_nights, its_values, its_flags in zip(
+            self._codes.tolist(), *parts, strict=True
+        ):
+            (host, target), (like, metric) = places[code // _STRIDE], columns[code % _STRIDE]
+            series.append(
+                Series(host, target, like, metric, points[like], its_nights, its_values, its_flags)
+            )
+        return series

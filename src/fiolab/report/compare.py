@@ -1,0 +1,113 @@
+"""A comparison as JSON, Markdown or one HTML page."""
+
+import json
+import math
+import re
+from typing import get_args
+
+from fiolab.analysis.compare import Comparison, Verdict
+from fiolab.analysis.compare_sides import Side
+from fiolab.analysis.measurements import Like
+from fiolab.report.compare_tables import Section, outline
+
+# The page draws ratios from 1/_WIDEST to _WIDEST at most, so that one wild one hides no others.
+_WIDEST = 4
+
+
+def as_json(comparison: Comparison) -> str:
+    content = {
+        "a": _side(comparison.a),
+        "b": _side(comparison.b),
+        "min_change": comparison.min_change,
+        "noise": comparison.noise,
+        "tests": comparison.tests,
+        "counts": {verdict: comparison.count(verdict) for verdict in get_args(Verdict)},
+        "comparisons": [
+            {
+                **like_fields(pair.like),
+                "metric": pair.metric,
+                "a": {**pair.a._asdict(), "value": pair.ratio.a, "flags": pair.flags_a},
+                "b": {**pair.b._asdict(), "value": pair.ratio.b, "flags": pair.flags_b},
+                "ratio": pair.ratio.value,
+                "low": pair.ratio.low,
+                "high": pair.ratio.high,
+                "noise_assumed": pair.ratio.assumed,
+                "verdict": pair.verdict,
+            }
+            for pair in comparison.pairs
+        ],
+        "unpaired": [
+            {
+                "side": each.side.lower(),
+                **each.place._asdict(),
+                **like_fields(each.like),
+                "reason": each.reason,
+            }
+            for each in comparison.unpaired
+        ],
+        "facts": [
+            {
+                "fact": fact,
+                "a": {**a._asdict(), "value": before},
+                "b": {**b._asdict(), "value": after},
+            }
+            for a, b, fact, before, after in comparison.facts
+        ],
+        "problems": comparison.gaps,
+    }
+    return json.dumps(content, indent=1)
+
+
+def like_fields(like: Like) -> dict[str, object]:
+    """Named as in an export."""
+    return {
+        "experiment": like.experiment,
+        "job": like.job,
+        "params": dict(like.params),
+        "direction": like.direction,
+    }
+
+
+def _side(side: Side) -> dict[str, object]:
+    return {"runs": [run.name for run in side.runs], "host": side.host, "target": side.target}
+
+
+def as_markdown(comparison: Comparison) -> str:
+    page = outline(comparison)
+    blocks = [f"**{page.summary}**", "\n".join(f"- {_plain(line)}" for line in page.sides)]
+    for section in page.sections:
+        blocks += [f"### {_plain(section.title)}", _markdown_table(section)]
+    return "\n\n".join([*blocks, *map(_plain, page.notes)])
+
+
+def _markdown_table(section: Section) -> str:
+    rule = ["---:" if n in section.figures else "---" for n in range(len(section.headings))]
+    rows = [
+        ["**worse**" if section.pairs and cell == "worse" else _plain(cell) for cell in row]
+        for row in section.rows
+    ]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (section.headings, rule, *rows))
+
+
+def _plain(text: str) -> str:
+    """Users' text is never markup, and never ends a table's row."""
+    return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", " ".join(text.split()))
+
+
+def as_html(comparison: Comparison) -> str:
+    from fiolab.report.html import render
+
+    ends = [abs(math.log(end)) for p in comparison.pairs for end in (p.ratio.low, p.ratio.high)]
+    reach = min(max([*ends, math.log(1.1 + comparison.min_change)]), math.log(_WIDEST))
+
+    def along(ratio: float) -> float:
+        """Percent of the way along a logarithmic axis that has 1 in the middle."""
+        return round(50 + 47 * max(-1, min(math.log(ratio) / reach, 1)), 1)
+
+    return render(
+        "compare.html.j2",
+        page=outline(comparison),
+        comparison=comparison,
+        along=along,
+        reach=math.exp(reach),
+    )

@@ -1,0 +1,157 @@
+"""A comparison in words and tables, which the terminal, Markdown and HTML all show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import get_args
+
+from fiolab.analysis.compare import TAIL_NOISE, Comparison, Pair, Verdict
+from fiolab.analysis.compare_sides import Place
+from fiolab.analysis.measurements import Like
+from fiolab.model.flags import FLAGS
+from fiolab.model.metrics import METRICS
+from fiolab.units import plural
+
+
+@dataclass
+class Section:
+    title: str
+    headings: list[str]
+    rows: list[list[str]]
+    # The columns that hold figures.
+    figures: Sequence[int] = ()
+    # In a table of results, what each row shows.
+    pairs: list[Pair] = field(default_factory=list)
+
+
+@dataclass
+class Outline:
+    sides: list[str]
+    summary: str
+    sections: list[Section]
+    notes: list[str]
+
+
+def outline(comparison: Comparison) -> Outline:
+    sides = [
+        f"{name}: {side.label} ({plural(len(side.runs), 'run')})"
+        for name, side in (("A", comparison.a), ("B", comparison.b))
+    ]
+    groups: dict[tuple[Place, Place, str], list[Pair]] = {}
+    for pair in comparison.pairs:
+        groups.setdefault((pair.a, pair.b, pair.like.experiment), []).append(pair)
+    sections = [
+        *(_results(f"{name} on {_where(a, b)}", pairs) for (a, b, name), pairs in groups.items()),
+        _facts(comparison),
+        _unpaired(comparison),
+        Section("Not measured", [""], [[gap] for gap in comparison.gaps]),
+    ]
+    # In a fleet, what got worse must not hide on the tenth screen.
+    sections.sort(key=lambda section: all(pair.verdict != "worse" for pair in section.pairs))
+    filled = [section for section in sections if section.rows]
+    return Outline(sides, _summary(comparison), filled, _notes(comparison))
+
+
+def _summary(comparison: Comparison) -> str:
+    if not comparison.pairs:
+        return "Nothing could be paired, so there is no verdict."
+    counts = [f"{comparison.count(verdict):,} {verdict}" for verdict in get_args(Verdict)]
+    unpaired = f"; {len(comparison.unpaired):,} not paired" if comparison.unpaired else ""
+    return f"B against A: {', '.join(counts)}{unpaired}{'; incomplete' * bool(comparison.gaps)}."
+
+
+def _where(a: Place, b: Place) -> str:
+    return " ".join(a) if a == b else f"{' '.join(a)} (A) and {' '.join(b)} (B)"
+
+
+def _results(title: str, pairs: list[Pair]) -> Section:
+    points = {(pair.like.params, pair.like.direction) for pair in pairs}
+    jobs = len({pair.like for pair in pairs}) > len(points)
+    # What every row has in common goes in the title.
+    shared = set.intersection(*(set(pair.point) for pair in pairs))
+    common = " ".join(part for part in pairs[0].point if part in shared)
+    flagged = any(pair.flags_a or pair.flags_b for pair in pairs)
+    rows = [
+        [
+            _point([part for part in pair.point if part not in shared], pair.like, jobs),
+            METRICS[pair.metric].label,
+            METRICS[pair.metric].format(pair.ratio.a),
+            METRICS[pair.metric].format(pair.ratio.b),
+            _times(pair.ratio.value),
+            f"{_times(pair.ratio.low)} to {_times(pair.ratio.high)}",
+            pair.verdict,
+            *([_flags(pair)] if flagged else []),
+        ]
+        for pair in pairs
+    ]
+    headings = ["Point", "Metric", "A", "B", "B/A", "Interval", "Verdict", *["Flags"] * flagged]
+    return Section(f"{title}: {common}" if common else title, headings, rows, (2, 3, 4, 5), pairs)
+
+
+def _point(parts: Sequence[str], like: Like, job: bool) -> str:
+    return " ".join([*parts, *[like.job] * job, like.direction])
+
+
+def _times(ratio: float) -> str:
+    return f"{ratio:,.2f}" if 0.1 <= ratio < 100 else f"{ratio:.2g}"
+
+
+def _flags(pair: Pair) -> str:
+    sides = {(True, True): "", (True, False): " (A)", (False, True): " (B)"}
+    raised = (flag for flag in FLAGS if flag in pair.flags_a + pair.flags_b)
+    return ", ".join(flag + sides[flag in pair.flags_a, flag in pair.flags_b] for flag in raised)
+
+
+def _facts(comparison: Comparison) -> Section:
+    places: dict[tuple[str, str, str], list[str]] = {}
+    for a, _, fact, before, after in comparison.facts:
+        places.setdefault((fact, before or "unknown", after or "unknown"), []).append(" ".join(a))
+    rows = [[*change, _some(where)] for change, where in places.items()]
+    if len(comparison.a.measured) == 1:
+        return Section("Facts that differ", ["Fact", "A", "B"], [row[:3] for row in rows])
+    return Section("Facts that differ", ["Fact", "A", "B", "Where"], rows)
+
+
+def _unpaired(comparison: Comparison) -> Section:
+    points: dict[tuple[str, str, str], list[str]] = {}
+    for each in comparison.unpaired:
+        key = " ".join(each.place), each.like.experiment, each.reason
+        points.setdefault(key, []).append(_point(each.point, each.like, job=False))
+    rows = [[*key, _some(names)] for key, names in points.items()]
+    return Section("Not paired", ["Where", "Experiment", "Reason", "Points"], rows)
+
+
+def _some(names: list[str]) -> str:
+    return "; ".join(names) if len(names) <= 2 else f"{names[0]} and {len(names) - 1:,} more"
+
+
+def _notes(comparison: Comparison) -> list[str]:
+    pairs = comparison.pairs
+    if not pairs:
+        return [
+            "Points pair when their experiment, definition, parameters, job and direction match."
+        ]
+    notes = [
+        f"The intervals hold together at 95%, for {plural(comparison.tests, 'comparison')}. "
+        f"A change under {comparison.min_change * 100:g}% does not count."
+    ]
+    if any(pair.ratio.assumed for pair in pairs):
+        noise = comparison.noise * 100
+        notes.append(
+            f"Where a side has one run, runs are assumed to differ by {noise:g}%, and tail "
+            f"latencies by {noise * TAIL_NOISE:g}%. Give several runs a side to measure this."
+        )
+    if comparison.count("undecided"):
+        notes.append(
+            "Undecided means that the interval allows both no change and one that counts. "
+            "More runs narrow it."
+        )
+    ids = ({run.manifest.id for run in side.runs} for side in (comparison.a, comparison.b))
+    if set.intersection(*ids) and any(pair.a == pair.b for pair in pairs):
+        notes.append("The same run is on both sides, which pulls the ratios towards 1.")
+    raised = {flag for pair in pairs for flag in pair.flags_a + pair.flags_b}
+    notes += [f"{name}: {f.meaning} {f.advice}" for name, f in FLAGS.items() if name in raised]
+    if "cache-hit" in raised:
+        notes.append(
+            "A cache hit makes a point undecided, unless both sides had it and B is worse."
+        )
+    return notes

@@ -1,0 +1,143 @@
+"""A trend as JSON, and in words."""
+
+import json
+from collections import Counter
+
+from fiolab.analysis.trend.result import Alert, Change, Series, Trend
+from fiolab.analysis.trend.watch import LEAST_HISTORY
+from fiolab.model.metrics import METRICS
+from fiolab.report.compare import like_fields
+from fiolab.units import plural
+
+HEADINGS = ("Host", "Target", "Point", "Metric", "Was", "Now", "Change")
+
+
+def as_json(trend: Trend) -> str:
+    places = {
+        c: n for listed in (trend.regressions, trend.improvements) for n, c in enumerate(listed)
+    }
+    newest = trend.nights[-1] if trend.nights else None
+    content = {
+        "runs": len(trend.nights),
+        "newest": newest.name if newest else None,
+        "judged": trend.judged,
+        "regressions": [_change(change) for change in trend.regressions],
+        "improvements": [_change(change) for change in trend.improvements],
+        "alerts": [
+            {
+                "summary": headline(alert),
+                "kind": alert.kind,
+                "since": alert.since.name,
+                "hosts": alert.hosts,
+                "regressions": [places[change] for change in alert.changes],
+                "facts": [{**cause._asdict(), "hosts": count} for cause, count in alert.causes],
+            }
+            for alert in trend.alerts
+            if alert.worse
+        ],
+        "unmeasured": [_change(change) for change in trend.unmeasured],
+        "too_little_history": [{**_series(each), "runs": len(each.nights)} for each in trend.young],
+        "problems": problems(trend),
+    }
+    return json.dumps(content, indent=1)
+
+
+def _series(series: Series) -> dict[str, object]:
+    place = {"host": series.host, "target": series.target}
+    return {**place, **like_fields(series.like), "metric": series.metric}
+
+
+def _change(change: Change) -> dict[str, object]:
+    return {
+        **_series(change.series),
+        "since": change.since.name,
+        "change": change.size,
+        "kind": change.kind,
+        "before": change.before,
+        "after": change.after,
+        "confirmed": change.confirmed,
+        "facts": [cause._asdict() for cause in change.causes],
+    }
+
+
+def headline(alert: Alert) -> str:
+    hosts = alert.hosts
+    where = ", ".join(hosts) if len(hosts) <= 3 else plural(len(hosts), "host")
+    what = "regression" if alert.worse else "improvement"
+    start = f"Gradual {what} on {where} since about" if alert.kind == "drift" else None
+    start = start or f"{what.capitalize()} on {where} since"
+    return f"{start} {alert.since.name} ({alert.since.time:%Y-%m-%d %H:%M} UTC)"
+
+
+def causes(alert: Alert, most: int = 6) -> list[str]:
+    """What else changed at that moment."""
+    found, hosts = alert.causes, len(alert.hosts)
+    lines = [
+        f"{cause.fact} changed from {cause.before or 'unknown'} to {cause.after or 'unknown'}"
+        + (f" in {cause.run}" if cause.run != alert.since.name else "")
+        + (f" on {count:,} of {hosts:,} hosts" if count < hosts else "")
+        + "."
+        for cause, count in found[:most]
+    ]
+    if len(found) > most:
+        lines.append(f"--format json lists {plural(len(found) - most, 'more changed fact')}.")
+    return lines or ["No recorded fact or label changed then."]
+
+
+def row(change: Change) -> list[str]:
+    """Under HEADINGS."""
+    series, metric = change.series, METRICS[change.series.metric]
+    like = series.like
+    job = [like.job] if like.job != like.experiment else []
+    return [
+        series.host,
+        series.target,
+        " ".join([like.experiment, *series.point, *job, like.direction]),
+        metric.label,
+        metric.format(change.before),
+        metric.format(change.after),
+        f"{change.size:+.1%}",
+    ]
+
+
+def problems(trend: Trend) -> list[str]:
+    """The runs that were passed over, and what the others lack."""
+    return trend.problems + [f"{n.name}: {gap}" for n in trend.nights for gap in n.gaps]
+
+
+def notes(trend: Trend) -> list[str]:
+    """What the verdict does not cover."""
+    lines = []
+    if trend.young:
+        longest = max(len(series.nights) for series in trend.young) - 1
+        lines.append(
+            f"Too little history to judge {len(trend.young):,} series: "
+            f"each needs {LEAST_HISTORY} earlier runs and has at most {longest}."
+        )
+        versions = Counter(map(_point, trend.series))
+        if redefined := sorted({s.like.experiment for s in trend.young if versions[_point(s)] > 1}):
+            lines.append(
+                f"History began again when the definition of {', '.join(redefined)} changed."
+            )
+    if trend.unmeasured:
+        hosts = ", ".join(dict.fromkeys(change.series.host for change in trend.unmeasured))
+        lines.append(
+            f"The newest run did not measure {plural(len(trend.unmeasured), 'regression')} "
+            f"that stood before, on {hosts}."
+        )
+    return lines
+
+
+def _point(series: Series) -> object:
+    return series.host, series.target, series.like._replace(definition=""), series.metric
+
+
+def summary(trend: Trend) -> str:
+    if not trend.nights:
+        return "No run could be read, so there is no verdict."
+    runs = f"{trend.nights[-1].name}, the newest of {plural(len(trend.nights), 'run')}"
+    if not trend.judged:
+        return f"No verdict on {runs}."
+    found = f"{len(trend.regressions):,}" if trend.regressions else "None"
+    gaps = " The run is incomplete." if trend.nights[-1].gaps else ""
+    return f"{found} of {trend.judged:,} series regressed in {runs}.{gaps}"
