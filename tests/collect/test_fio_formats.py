@@ -6,6 +6,7 @@ import re
 import socket
 import subprocess
 import time
+from itertools import takewhile
 
 import pytest
 from hypothesis import given, settings
@@ -160,11 +161,12 @@ def test_terse_reports_are_told_apart_without_disk_statistics(printed):
     assert len(parse_outputs("\n".join(lines[-2:] * 3))) == 3
 
 
-def test_a_signal_is_an_error_though_fio_says_0(tmp_path):
+def test_a_signal_is_an_error_though_fio_says_0(printed, tmp_path):
     process = start_fio(tmp_path, THROTTLED.replace("2500ms", "100"), EVERY, "--status-interval=1")
-    begun = "".join(iter(process.stdout.readline, "}\n")) + "}\n"
+    begun = "".join(takewhile(lambda line: line != "}\n", process.stdout)) + "}\n"
     process.terminate()
-    assert "signal 15" in parse_outputs(begun + process.stdout.read())[-1].error
+    ended, whole = parse_outputs(begun + process.stdout.read() + printed["v3"]["json"])
+    assert "signal 15" in ended.error and whole.error is None
     process.wait()
 
 
@@ -210,6 +212,16 @@ def test_windows_files_gzip_and_messages(printed, form, encoding):
     right = [(r.iops, r.clat.mean_ns) for r in parse_output(text.encode()).results]
     for data in (noisy.encode(encoding), gzip.compress(noisy.encode(encoding))):
         assert [(r.iops, r.clat.mean_ns) for r in parse_output(data).results] == right
+
+
+def test_nan_and_messages_within_json(printed):
+    text = printed["v3"]["json"]
+    odd = text.replace('"stddev" : 0.000000', '"stddev" : -nan')
+    odd = odd.replace('      "error"', 'fio: file hash not empty on exit\n      "error"')
+    assert "nan" in odd
+    assert [r.iops for r in parse_outputs(odd)[0].results] == [
+        r.iops for r in parse_outputs(json.dumps(json.loads(text), sort_keys=True))[0].results
+    ]
 
 
 @pytest.mark.parametrize("form", ["json", "normal"])

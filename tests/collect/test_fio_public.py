@@ -114,3 +114,10 @@ def test_logs_alone_give_only_what_they_hold(tmp_path):
     assert rate.metrics == {"bytes_per_s": pytest.approx(mean, rel=0.002)}
     assert latency.metrics == {}
     assert latency.sample.timelines()[0].values[0] == 1023924830
+
+
+def test_only_what_is_no_fio_output_is_refused():
+    sources = read_sources([PUBLIC])
+    refused = sorted(line.removeprefix(f"{PUBLIC}/").split()[0] for line in sources.refused)
+    assert refused == ["README.md", "SOURCES.tsv", "expected.tsv"]
+    assert ["histogram log" in note for note in sources.notes] == [True]

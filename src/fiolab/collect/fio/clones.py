@@ -53,19 +53,20 @@ def _merge_latency(parts: list[Latency], io_counts: list[float]) -> Latency:
     if len(parts) < 2:
         return parts[0] if parts else Latency()
     histograms = [part.histogram for part in parts if part.histogram]
+    merged = Histogram.merge(histograms) if len(histograms) == len(parts) else None
     return Latency(
         mean_ns=sum(mean * n for _, mean, n in measured) / sum(n for _, _, n in measured),
         max_ns=max((part.max_ns for part in parts if part.max_ns is not None), default=None),
         count=_total(part.count for part in parts),
-        # The joint value lies between the clones' own, so without bins it is known only
-        # where they all agree.
-        percentiles={
-            percent: ns
-            for percent, ns in parts[0].percentiles.items()
-            if all(part.percentiles.get(percent) == ns for part in parts)
-        },
-        histogram=Histogram.merge(histograms) if len(histograms) == len(parts) else None,
+        percentiles={} if merged else _agreed(parts),
+        histogram=merged,
     )
+
+
+def _agreed(parts: list[Latency]) -> dict[float, float]:
+    """A joint percentile lies between the clones' own, so without bins it is known only here."""
+    first, *others = (part.percentiles.items() for part in parts)
+    return dict(sorted(set(first).intersection(*others)))
 
 
 def _total(counts: Iterable[int | None]) -> int | None:

@@ -2,6 +2,9 @@
 
 import json
 import re
+from contextlib import suppress
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import orjson
@@ -9,71 +12,76 @@ import orjson
 from fiolab.collect.fio.json_job import Json
 from fiolab.collect.fio.output import Unreadable
 
-# fio's own documents are 8 deep.
+# fio's own documents are less than 10 deep.
 MAX_DEPTH = 100
-_START = re.compile(r'\{\s{0,200}"(?:fio version|jobs|client_stats|global options)"\s*:')
+_START = re.compile(r'\{\s{0,200}"(?:fio version|jobs|client_stats|global options|disk_util)"\s*:')
 _NOT_A_NUMBER = re.compile(r'(?<=" : )-?(?:nan|inf)\b')
 _MESSAGE = re.compile(r"^(?:fio: |note: |Jobs: \d|<[\w.:-]+> ).*\n", re.MULTILINE)
 _GLOBALS = re.compile(r'"global options" : \{\n((?: +".*\n)*)')
 _OPTION = re.compile(r'^ +"(\w+)" : "(.*)"', re.MULTILINE)
-# The key that a document gains for the global options which it gives more than one value.
-CONFLICTS = "conflicting options"
+_CLOSING = re.compile(r"^\}", re.MULTILINE)
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 
 
-def find_documents(text: str) -> tuple[list[Json], str]:
-    """The documents, and the text around them."""
-    first = _START.search(text)
-    if not first:
-        return [], text
-    start, end = first.start(), text.rfind("}") + 1
-    _check_depth(text[start:].encode(errors="replace"))
-    if not _START.search(text, max(end, first.end())):
-        try:
-            document = _mark_conflicts(orjson.loads(text[start:end]), text, start)
-            return [document], text[:start] + text[end:]
-        except orjson.JSONDecodeError:
-            pass
-    return _find_leniently(text)
+class Document(NamedTuple):
+    content: Json
+    # What fio said since the document before; for the last one, also what it said afterwards.
+    messages: str
+    # Several [global] sections, or clients, share one object. These options differ within it.
+    conflicts: list[str]
 
 
-def _mark_conflicts(document: Json, text: str, start: int) -> Json:
-    """Several [global] sections, or clients, share one object in which keys then repeat."""
-    if block := _GLOBALS.search(text, start, start + 2**16):
-        values: dict[str, str] = {}
-        pairs = _OPTION.findall(block[1])
-        document[CONFLICTS] = [k for k, v in pairs if values.setdefault(k, v) != v]
-    return document
+def find_documents(text: str) -> list[Document]:
+    starts = [found.start() for found in _START.finditer(text)]
+    documents = []
+    before = text[: starts[0]] if starts else ""
+    for start, end in pairwise([*starts, len(text)]):
+        part = text[start:end]
+        _check_depth(part)
+        content, within, after = _load(part)
+        messages = before + within + (after if end == len(text) else "")
+        documents.append(Document(content, messages, _conflicts(part)))
+        before = after
+    return documents
 
 
-def _check_depth(body: bytes) -> None:
-    brackets = np.frombuffer(body.translate(None, _NOT_BRACKETS), np.int8)
-    depth = 0
+def _load(text: str) -> tuple[Json, str, str]:
+    """The document that the text starts with, the messages within it, and what follows it."""
+    end = text.rfind("}") + 1
+    with suppress(orjson.JSONDecodeError):
+        return orjson.loads(text[:end]), "", text[end:]
+    # fio prints `nan` and raw control characters, and `2>&1` puts messages anywhere.
+    closing = _CLOSING.search(text)
+    end = closing.end() if closing else len(text)
+    body = _NOT_A_NUMBER.sub("0", _MESSAGE.sub("\n", text[:end]))
+    try:
+        content, used = json.JSONDecoder(strict=False).raw_decode(body)
+        # Refuses what Python lets by, such as half a surrogate pair, which cannot be printed.
+        orjson.dumps(content)
+    except json.JSONDecodeError as error:
+        if not closing and not text.rstrip().endswith("]}"):
+            raise Unreadable("its JSON is cut short, as when fio is killed") from None
+        raise Unreadable(f"its JSON is damaged at line {error.lineno} of the document") from None
+    except (ValueError, RecursionError, orjson.JSONEncodeError):
+        raise Unreadable("its JSON holds a value that fio cannot have written") from None
+    return content, "".join(_MESSAGE.findall(text[:end])), body[used:] + text[end:]
+
+
+def _conflicts(text: str) -> list[str]:
+    block = _GLOBALS.search(text, 0, 2**16)
+    values: dict[str, str] = {}
+    pairs = _OPTION.findall(block[1]) if block else []
+    return [name for name, value in pairs if values.setdefault(name, value) != value]
+
+
+def _check_depth(text: str) -> None:
+    only = text.encode(errors="replace").translate(None, _NOT_BRACKETS)
+    if len(only) <= MAX_DEPTH:
+        return
+    brackets, depth = np.frombuffer(only, np.int8), 0
     for at in range(0, len(brackets), 2**16):
         # Bit 1 is set in [ and {, and clear in ] and }.
         depths = depth + np.cumsum((brackets[at : at + 2**16] & 2) - 1)
         if depths.max() > MAX_DEPTH:
             raise Unreadable(f"its JSON is nested more than {MAX_DEPTH} deep, and fio's never is")
         depth = depths[-1]
-
-
-def _find_leniently(text: str) -> tuple[list[Json], str]:
-    """fio prints `nan` and raw control characters, and `2>&1` puts messages anywhere."""
-    around = _MESSAGE.findall(text)
-    text = _NOT_A_NUMBER.sub("0", _MESSAGE.sub("\n", text))
-    decoder = json.JSONDecoder(strict=False)
-    documents, end = [], 0
-    while found := _START.search(text, end):
-        around.append(text[end : found.start()])
-        try:
-            document, end = decoder.raw_decode(text, found.start())
-            # Refuses what Python lets by, such as half a surrogate pair, which cannot be printed.
-            orjson.dumps(document)
-        except json.JSONDecodeError as error:
-            if not re.search(r"^\}|\}\s*\]\s*\}", text[error.pos :], re.MULTILINE):
-                raise Unreadable("its JSON is cut short, as when fio is killed") from None
-            raise Unreadable(f"its JSON is damaged at line {error.lineno}") from None
-        except (ValueError, RecursionError, orjson.JSONEncodeError):
-            raise Unreadable("its JSON holds a value that fio cannot have written") from None
-        documents.append(_mark_conflicts(document, text[found.start() : end], 0))
-    return documents, "".join([*around, text[end:]])

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from datetime import UTC, datetime
 
-from fiolab.collect.fio.documents import CONFLICTS
+from fiolab.collect.fio.documents import Document
 from fiolab.collect.fio.json_job import Json, read_job
 from fiolab.collect.fio.output import Entry, Output, Unreadable, early_end
 from fiolab.model.workload import UNKNOWN
@@ -12,15 +12,14 @@ from fiolab.model.workload import UNKNOWN
 _HIDES_GLOBAL_NUMJOBS = re.compile(r"fio-(2\.\d+|3\.[0-3])(?!\d)")
 
 
-def read_json(documents: list[Json], messages: str) -> list[Output]:
+def read_json(documents: list[Document]) -> list[Output]:
     """An output for each fio process and host."""
-    later = [*documents[1:], None]
-    return [
-        output
-        for document, following in zip(documents, later, strict=True)
-        if not (following and _continues(document, following))
-        for output in _read_document(document, messages)
-    ]
+    final: list[Document] = []
+    for document in documents:
+        if final and _continues(final[-1].content, document.content):
+            document = document._replace(messages=final.pop().messages + document.messages)
+        final.append(document)
+    return [output for document in final for output in _read_document(*document)]
 
 
 def _jobs(document: Json) -> list[Json]:
@@ -32,15 +31,17 @@ def _jobs(document: Json) -> list[Json]:
     return list(jobs)
 
 
-def _read_document(document: Json, messages: str) -> list[Output]:
+def _read_document(document: Json, messages: str, conflicts: list[str]) -> list[Output]:
     jobs = _jobs(document)
     version = str(document["fio version"]) if "fio version" in document else None
     has_options = "global options" in document or any("job options" in job for job in jobs)
     servers = Counter(name for name, _ in {_server(job) for job in jobs})
     copies = Counter(map(_identity, jobs))
+    # For a single job, the last value of an option is the one that held.
+    unsure = conflicts if len(copies) > 1 else []
     hosts: dict[str | None, list[Entry]] = {}
     for job in jobs:
-        options = _options(document, job, len(copies) > 1) if has_options else None
+        options = _options(document, job, unsure) if has_options else None
         hidden = "global options" in document and _HIDES_GLOBAL_NUMJOBS.match(version or "")
         if hidden and options is not None and "numjobs" not in options:
             grouped = options.get("group_reporting", "0") != "0"
@@ -64,14 +65,14 @@ def _identity(job: Json) -> tuple[object, ...]:
     return job["jobname"], job.get("groupid"), _server(job)
 
 
-def _options(document: Json, job: Json, one_of_many: bool) -> dict[str, str]:
+def _options(document: Json, job: Json, unsure: list[str]) -> dict[str, str]:
     shared = document.get("global options", {})
     if isinstance(shared, list):
         # Later clients list the global options of each server.
         shared = next((dict(part) for part in shared if _server(part) == _server(job)), {})
         shared = {name: value for name, value in shared.items() if name not in ("hostname", "port")}
-    elif one_of_many:
-        shared = shared | dict.fromkeys(document.get(CONFLICTS, ()), UNKNOWN)
+    else:
+        shared = shared | dict.fromkeys(unsure, UNKNOWN)
     own = job.get("job options", {})
     # The job's own come last, so that they also win over a global option's other name.
     options = {name: value for name, value in shared.items() if name not in own} | own

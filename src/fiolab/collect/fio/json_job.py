@@ -93,18 +93,24 @@ def _latency(stats: Json, scale: int) -> Latency:
     # What was not measured is printed too, as zeros.
     if not stats.get("mean"):
         return _UNMEASURED
-    listed = stats.get("percentile", {})
     return Latency(
         mean_ns=figure(stats["mean"]) * scale,
         max_ns=figure(stats["max"]) * scale,
         count=int(figure(stats["N"])) if stats.get("N") else None,
-        percentiles={
-            percent: figure(value) * scale
-            for percent, value in zip(_percents(tuple(listed)), listed.values(), strict=True)
-            if percent and value
-        },
+        percentiles=_percentiles(stats.get("percentile"), scale),
         histogram=_histogram(stats.get("bins"), scale),
     )
+
+
+def _percentiles(listed: Json | None, scale: int) -> dict[float, float]:
+    if not listed:
+        return {}
+    figure(sum(listed.values()))
+    pairs = zip(_percents(tuple(listed)), listed.values(), strict=True)
+    if figure(min(listed.values())) and scale == 1:
+        return dict(pairs)
+    # Up to fio 3.3 the list is padded with zeros.
+    return {percent: value * scale for percent, value in pairs if value}
 
 
 @lru_cache(maxsize=16)
@@ -120,12 +126,13 @@ def _histogram(bins: Json | None, scale: int) -> Histogram | None:
         bins = {_bin_value(int(key)): n for key, n in bins.items() if key.isdecimal() and n}
     ns = np.fromiter(map(int, bins), np.int64, len(bins))
     counts = np.fromiter(bins.values(), np.int64, len(bins))
-    if not counts.any():
+    # Read without a sign, a negative count is too large.
+    if not (most := counts.view(np.uint64).max(initial=0)):
         return None
     if (ns[1:] <= ns[:-1]).any():
         order = ns.argsort()
         ns, counts = ns[order], counts[order]
-    if ns[0] < 0 or ns[-1] > 2**40 or counts.min() < 0 or counts.max() > 2**48:
+    if ns[0] < 0 or ns[-1] > 2**40 or most > 2**48:
         raise ValueError("a latency bin is out of range")
     return Histogram(ns * scale if scale > 1 else ns, counts)
 

@@ -16,7 +16,7 @@ from fiolab.model.result import Direction, Timeline
 
 METRICS = {"bw": "bytes_per_s", "iops": "iops", "clat": "clat_mean_ns", "lat": "lat_mean_ns"}
 _DIRECTIONS: tuple[Direction, ...] = ("read", "write", "trim")
-_NAME = re.compile(r"(.*)_(bw|iops|slat|clat|lat|clat_hist)(?:\.(\d{1,9}))?\.log(?:\.(.+))?", re.S)
+_NAME = re.compile(r"(.*)[-_.](bw|iops|slat|clat|lat|clat_hist)(?:\.(\d{1,9}))?\.log(?:\.(.+))?", re.S)
 
 
 class LogName(NamedTuple):

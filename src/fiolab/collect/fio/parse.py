@@ -34,9 +34,8 @@ def parse_outputs(text: str) -> list[Output]:
 
 def _parse(text: str) -> list[Output]:
     """fio can print several formats at once. The most exact one is read."""
-    documents, messages = find_documents(text)
-    if documents:
-        return read_json(documents, messages)
+    if documents := find_documents(text):
+        return read_json(documents)
     lines = read_lines(text)
     if outputs := read_normal(text) if "(g" in text else []:
         return sharpen(outputs, lines)

@@ -119,6 +119,9 @@ def read_file(path: Path) -> tuple[list[Output], bytes]:
             if path.suffix == ".fio":
                 raise _PassedOver("a job file") from None
             raise
+    # Other logs have up to 8 columns; the coarsest histogram has 22.
+    if text[:1000].partition("\n")[0].count(",") > 20:
+        raise _PassedOver(_OTHER_LOGS["clat_hist"])
     if not name:
         raise Unreadable(
             "it looks like a log, whose kind only its name can tell. End the name in "
