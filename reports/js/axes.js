@@ -3,14 +3,14 @@
 const CHARACTER = 6.8;
 
 function baseAxis(theme) {
-  return { fixedrange: true, zeroline: false, gridcolor: theme.line, linecolor: theme.line, tickangle: 0, tickfont: { color: theme.muted } };
+  return { fixedrange: true, zeroline: false, gridcolor: theme.line, linecolor: theme.line, tickangle: 0, ticklabelstandoff: 4, tickfont: { color: theme.muted } };
 }
 
 const tickText = (value, unit) => (value === 0 ? "0" : formatQuantity(value, unit === "IOPS" ? "" : unit));
 const withTicks = (ticks) => ({ tickmode: "array", tickvals: ticks.map(([at]) => at), ticktext: ticks.map(([, text]) => plotlyText(text)) });
 
 /** An axis for a quantity. A linear one starts at zero, so that differences are not inflated. */
-function quantityAxis(values, { unit, log, whole }, room, theme) {
+function quantityAxis(values, { unit, log }, room, theme) {
   const positive = values.filter((value) => value > 0);
   if (log && positive.length) {
     const [low, high] = [Math.log10(least(positive)), Math.log10(most(positive))];
@@ -19,7 +19,7 @@ function quantityAxis(values, { unit, log, whole }, room, theme) {
     return { ...baseAxis(theme), type: "log", range, ...withTicks(logTicks(range, unit, room).map((at) => [at, tickText(at, unit)])) };
   }
   const [low, high] = [Math.min(0, least(values)), Math.max(0, most(values)) || 1];
-  const step = Math.max(roundStep((high - low) / room, unit), whole ? 1 : 0);
+  const step = roundStep((high - low) / room, unit);
   const ticks = [];
   for (let n = Math.ceil(low / step); n * step <= high * 1.06; n++) ticks.push([n * step, tickText(n * step, unit)]);
   return { ...baseAxis(theme), type: "linear", range: [low * 1.06, high * 1.06], ...withTicks(ticks), zeroline: true, zerolinecolor: theme.line };
@@ -39,7 +39,7 @@ function logTicks([low, high], unit, room) {
     }
     return ticks;
   };
-  const choices = unit === "B" ? [within(2, [1])] : [within(10, [1, 2, 5]), within(10, [1, 3]), within(10, [1])];
+  const choices = unit === "B" ? [within(2, [1])] : [within(10, [1, 2, 3, 5, 7]), within(10, [1, 2, 5]), within(10, [1, 3]), within(10, [1])];
   const ticks = choices.find((each) => each.length <= room + 1) ?? choices.at(-1);
   return ticks.filter((_, index) => index % Math.ceil(ticks.length / (room + 1)) === 0);
 }
@@ -60,7 +60,7 @@ function measuredAxis({ ticks, log }, extra, width, theme) {
 function nameAxis(names, width, theme) {
   const length = Math.floor(width / CHARACTER);
   const axis = withTicks(names.map((name, index) => [index, shorten(name, length)]).filter(([, name]) => name));
-  return { ...baseAxis(theme), type: "linear", range: [names.length - 0.5, -0.5], showgrid: false, tickfont: { color: theme.ink }, ticklabelstandoff: 6, ...axis };
+  return { ...baseAxis(theme), type: "linear", range: [names.length - 0.5, -0.5], showgrid: false, tickfont: { color: theme.ink }, ...axis };
 }
 
 const nameWidth = (names, width) => Math.min(most(names.map((name) => name.length + 1)) * CHARACTER, 0.42 * width);

@@ -1,5 +1,7 @@
 // A card holds a chart or a table with its controls. It is drawn when it comes near the screen.
 
+// Lists whose choices speak for themselves, and need no label on the screen.
+const EVIDENT = ["Experiment", "Workload", "Metric", "Show", "View"];
 const cards = new Map();
 const nearScreen = new IntersectionObserver((entries) => {
   for (const { target, isIntersecting } of entries) cards.get(target).near = isIntersecting;
@@ -31,7 +33,7 @@ function addCard(parent, { title = "", help = "", build, wide = false, folded = 
   return card;
 }
 
-const isDue = (card) => card.stale && card.root.open !== false;
+const isDue = (card) => card.stale && card.root.open !== false && document.readyState !== "loading";
 let drawTimer;
 
 /** One card at a time, so that the page stays responsive. */
@@ -73,7 +75,7 @@ function drawCard(card) {
     Object.assign(parts.plot, { role: "img", ariaLabel: `Chart: ${card.title}. The CSV button gives its numbers.` });
     Plotly.react(parts.plot, result.figure.data, structuredClone(result.figure.layout), { displayModeBar: false });
   } else {
-    Plotly.purge(parts.plot);
+    window.Plotly?.purge(parts.plot);
     Object.assign(parts.plot, { role: null, ariaLabel: null }).replaceChildren(result.content);
   }
   root.dataset.drawn = "";
@@ -86,7 +88,7 @@ function ask(card, asked, label, options, preferred) {
   const remembered = options.find(([, text]) => text === card.choices.get(label));
   const [value, text] = remembered ?? offered(preferred) ?? options[0] ?? [];
   if (options.length < 2) return value;
-  if (!card.labels.has(label)) card.labels.set(label, element("label", {}, label, element("select", { ariaLabel: label })));
+  if (!card.labels.has(label)) card.labels.set(label, element("label", { className: EVIDENT.includes(label) ? "evident" : "" }, element("span", {}, label), element("select", { ariaLabel: label, title: label })));
   const control = card.labels.get(label);
   fillSelect(control.lastChild, options, value);
   control.lastChild.onchange = ({ target }) => {
@@ -109,17 +111,26 @@ function present(built, card, choose) {
   const whole = { ...built, panels: filled.filter((panel) => panel.series.length) };
   if (!whole.panels.length) return { content: element("p", {}, "Nothing was measured here on the targets shown.") };
   const csv = () => plotRows(whole);
-  const flags = distinct(pointsOf(whole).flatMap((point) => point.flags));
-  const flagNote = flags.length && `⚑ ${whole.dense ? "Holds flagged samples" : "Flagged"}: ${flags.join(", ")}.`;
-  if (whole.kind === "table") return { content: plotTable(whole), csv, notes: [flagNote] };
+  if (whole.kind === "table") {
+    const plot = isCrowded(whole) ? banded(whole) : whole;
+    return { content: plotTable(plot), csv, notes: [...(plot.notes ?? []), flagNote(whole)] };
+  }
+  if (!window.Plotly) return { content: element("p", {}, "This chart needs the copy of Plotly that was published beside the report."), csv };
 
   const view = !whole.ranked && isCrowded(whole) && choose("View", [["band", "Band"], ["heat", "Heat map"]], card.view);
   const plot = view === "band" ? banded(whole) : whole;
   const draw = view === "heat" ? heatFigure : plot.kind === "bar" ? barFigure : lineFigure;
   const figure = draw(plot, Math.max(240, card.parts.plot.clientWidth), themeColours());
   const zeros = plot.logY && pointsOf(plot).some((point) => point.value <= 0) && "Zeros have no place on this logarithmic axis.";
-  const notes = [...figure.notes, ...(plot.notes ?? []), zeros, flagNote];
+  const notes = [...figure.notes, ...(plot.notes ?? []), zeros, flagNote(whole)];
   return { figure, csv, notes, legend: view === "heat" || plot.ranked ? [] : legend(plot) };
+}
+
+function flagNote(plot) {
+  const figures = plot.dense ? seriesOf(plot).map((series) => series.points[0]) : pointsOf({ panels: plot.saved ?? plot.panels });
+  const flagged = figures.filter((figure) => figure.flags.length);
+  const flags = distinct(flagged.flatMap((figure) => figure.flags)).join(", ");
+  return flags && `⚑ ${flagged.length} of ${plural(figures.length, plot.dense ? "line" : "figure")} flagged: ${flags}.`;
 }
 
 function legend(plot) {

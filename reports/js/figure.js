@@ -34,9 +34,9 @@ function extent(plot) {
 
 function lineFigure(plot, width, theme) {
   const references = Object.entries(plot.references ?? {});
-  const referenced = references.flatMap(([, points]) => points);
+  const referenced = references.flatMap(([, points]) => points).filter(([at]) => at >= plot.x.ticks[0][0] && at <= plot.x.ticks.at(-1)[0]);
   const y = quantityAxis([...extent(plot), ...referenced.map(([, value]) => value)], { unit: plot.metric.unit, log: plot.logY }, 6, theme);
-  const left = most(["", ...y.ticktext].map((text) => text.length)) * CHARACTER + (plot.metric.label ? 28 : 10);
+  const left = most(["", ...y.ticktext].map((text) => text.length)) * CHARACTER + (plot.metric.label ? 32 : 12);
   const across = panelsAcross(plot.panels.length, width - left, 250);
   const panelHeight = plot.panels.length > across || width < 420 ? 190 : 250;
   const { layout, slots, panelWidth } = panelGrid(plot.panels, { width, left, right: 18, bottom: 46, panelHeight, across }, theme);

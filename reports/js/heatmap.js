@@ -1,4 +1,4 @@
-// Every subject against the median: a row for each, the furthest below and above at the ends.
+// Every subject against the median: a row for each, best first.
 
 const HEAT_LIMIT = 1; // doublings either way
 const MOST_LABELLED = 30;
@@ -17,7 +17,7 @@ function heatFigure(plot, width, theme) {
   const sign = plot.metric.better === "lower" ? -1 : 1;
   const rows = [...new Map(seriesOf(plot).map((series) => [series.index, series])).values()]
     .map((series) => ({ ...series, lean: sign * lean(series) }))
-    .sort((a, b) => a.lean - b.lean);
+    .sort((a, b) => b.lean - a.lean);
   const found = outliers(plot);
   // Rows that the reader should notice are tall enough for a name; the rest share the space left.
   const named = new Set([...found.slice(0, 8), ...rows.filter((row) => row.highlighted || row.isBaseline).slice(0, 8).map((row) => row.index)]);

@@ -1,4 +1,4 @@
-// Starts the page. The files of this folder are joined into one module, and this one is last.
+// Starts the page. The files of this folder are joined into one script, and this one is last.
 
 let lastGroup;
 
@@ -50,6 +50,8 @@ all("table[data-sortable]").forEach(makeSortable);
 setUpToolbar();
 setUpPrinting();
 refresh();
+
+addEventListener("DOMContentLoaded", drawSoon);
 
 let lastWidth = innerWidth;
 addEventListener("resize", () => {

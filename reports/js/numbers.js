@@ -2,25 +2,16 @@
 
 const MOST_ROWS = 2000;
 
-/** A row for each position and subject, and a column for each variant. */
+/** A column for each line of the plot, and a row for each panel and position. */
 function plotTable(plot) {
-  const variants = plot.overlay
-    ? plot.panels[0].series.map((series) => ({ title: series.name, series: [{ ...series, index: 0 }] }))
-    : plot.panels;
-  const rows = new Map();
-  variants.forEach((variant, column) => {
-    for (const series of variant.series) {
-      for (const point of series.points) {
-        const key = `${series.index} ${point.x}`;
-        if (!rows.has(key)) rows.set(key, { series, point, figures: variants.map(() => null) });
-        rows.get(key).figures[column] = point;
-      }
-    }
-  });
-  const ordered = [...rows.values()].sort((a, b) => a.series.index - b.series.index || a.point.x - b.point.x);
-  const headings = [...subjectHeading(), [plot.x.title], ...variants.map(({ title }) => [title || plot.metric.label, true])];
-  return cappedTable(headings, ordered, plot.metric.label, ({ series, point, figures }) =>
-    subjectRow(series, [textCell(point.label, point.x), ...figures.map((figure) => figureCell(figure, plot.metric))]));
+  const lines = [...new Map(seriesOf(plot).map((series) => [series.name, series])).values()];
+  const rows = plot.panels.flatMap((panel) => columns(panel).map((column) => ({ panel, column })));
+  const titled = plot.panels.length > 1;
+  const heading = (series) => (plot.overlay ? series.name : targets.length > 1 ? [swatch(series), series.name] : plot.metric.label);
+  const headings = [...(titled ? [["Workload"]] : []), [plot.x.title], ...lines.map((series) => [heading(series), true])];
+  return cappedTable(headings, rows, plot.metric.label, ({ panel, column }) =>
+    element("tr", {}, titled && textCell(panel.title), textCell(column[0].point.label, column[0].point.x),
+      lines.map(({ name }) => figureCell(column.find(({ series }) => series.name === name)?.point, plot.metric))));
 }
 
 const subjectHeading = () => (targets.length > 1 ? [[selection.group ?? "Target"]] : []);

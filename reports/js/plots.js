@@ -92,7 +92,7 @@ function sweepPlot(experiment, chart) {
   const metric = data.metrics[y[0]];
   return {
     kind: chart.kind === "table" ? "table" : numeric ? "line" : "bar",
-    x: numeric ? sweptAxis(x, order) : { title: x.name, categories: order.map((value) => x.texts[value]) },
+    x: numeric ? sweptAxis(x, order, panels) : { title: x.name, categories: order.map((value) => x.texts[value]) },
     metric: y.length > 1 ? { ...metric, label: "", rank: y.some((name) => data.metrics[name].rank) } : metric,
     logY: chart.log_y,
     overlay,
@@ -102,8 +102,11 @@ function sweepPlot(experiment, chart) {
   };
 }
 
-function sweptAxis(dimension, order) {
-  if (!dimension) return { title: "repeat", unit: "", whole: true };
+function sweptAxis(dimension, order, panels) {
+  if (!dimension) {
+    const repeats = ascending(distinct(pointsOf({ panels }).map((point) => point.x)));
+    return { title: "repeat", ticks: repeats.map((repeat) => [repeat, String(repeat)]) };
+  }
   const ticks = order.map((value) => [dimension.numbers[value], dimension.texts[value]]);
   const [first, second, last] = [ticks[0][0], ticks[1][0], ticks.at(-1)[0]];
   // Logarithmic for values that multiply, and linear for even steps however far they go.

@@ -4,7 +4,7 @@ const collator = new Intl.Collator("en", { numeric: true });
 
 function makeSortable(table) {
   all("thead th", table).forEach((heading, column) => {
-    const content = heading.children.length ? [...heading.childNodes] : element("span", {}, heading.textContent);
+    const content = heading.querySelector("b") ? [...heading.childNodes] : element("span", {}, [...heading.childNodes]);
     heading.replaceChildren(button("", content, () => {
       const descending = heading.ariaSort ? heading.ariaSort === "ascending" : heading.classList.contains("number");
       for (const other of all("thead th", table)) other.ariaSort = null;
@@ -28,8 +28,9 @@ function sortRows(body, column, sign, numeric) {
 function clipList(list) {
   const targetOf = (item) => Number(item.dataset.target);
   const items = [...list.children].filter((item) => !("target" in item.dataset) || shown.has(targetOf(item)));
-  const claim = (item) => 2 * highlighted.has(targetOf(item)) + (!("sorted" in list.dataset) && item.matches("[data-notable], :has(.outlier, mark)"));
-  const limit = Number(list.dataset.clip);
+  const claim = (item) => 2 * highlighted.has(targetOf(item)) + (!("sorted" in list.dataset) && item.matches("[data-notable], :has(.outlier)"));
+  // A button that stood for one item would save no space.
+  const limit = Number(list.dataset.clip) + (items.length === Number(list.dataset.clip) + 1);
   const open = "open" in list.dataset;
   const kept = new Set(open || items.length <= limit ? items : items.map((item) => [item, claim(item)]).sort(([, a], [, b]) => b - a).slice(0, limit).map(([item]) => item));
   for (const item of list.children) {
@@ -54,7 +55,7 @@ function clipList(list) {
 function tableOf(headings, rows, label) {
   const head = element("tr", {}, headings.map(([text, number]) => element("th", { scope: "col", className: number ? "number" : "" }, text)));
   const body = element("tbody", {}, rows);
-  Object.assign(body.dataset, { clip: 24, noun: "rows" });
+  Object.assign(body.dataset, { clip: 30, noun: "rows" });
   const table = element("table", { className: "numbers" }, element("thead", {}, head), body);
   makeSortable(table);
   const holder = element("div", {}, element("div", { className: "scroll", tabIndex: 0, role: "region", ariaLabel: label }, table));

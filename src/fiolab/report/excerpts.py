@@ -12,7 +12,7 @@ from fiolab.report.sections import Section
 
 # For a whole report; the sections share them equally.
 JOB_FILES = 800
-TIMED_SAMPLES = 600
+TIMED_SAMPLES = 1000
 TIMELINE_POINTS = 100_000
 
 

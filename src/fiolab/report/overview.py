@@ -1,6 +1,5 @@
 """The first screen's table: a few key figures for every subject, and the facts that differ."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
@@ -63,17 +62,21 @@ class FactTable:
     # Only subjects of which anything is known.
     rows: dict[Subject, dict[str, str]]
     shared: dict[str, str]
-    # Each fact that differs, with the value that most subjects have, if there is one.
-    differing: dict[str, str | None]
+    # For each fact that differs, its values and who has them, the commonest first.
+    differing: dict[str, list[tuple[str, list[Subject]]]]
 
 
 def fact_table(subjects: Sequence[Subject]) -> FactTable:
-    rows = {s: facts | s.labels | facts for s in subjects if (facts := s.facts) or s.labels}
+    """Hosts that were never reached have no facts, and are left out unless none has any."""
+    known = [subject for subject in subjects if subject.facts] or subjects
+    rows = {s: facts for s in known if (facts := s.facts | s.labels | s.facts)}
     table = FactTable(rows, {}, {})
     for name in dict.fromkeys(name for facts in rows.values() for name in facts):
-        usual, count = Counter(facts.get(name, "") for facts in rows.values()).most_common(1)[0]
-        if count == len(rows):
-            table.shared[name] = usual
+        owners: dict[str, list[Subject]] = {}
+        for subject, facts in rows.items():
+            owners.setdefault(facts.get(name, ""), []).append(subject)
+        if len(owners) == 1:
+            table.shared[name] = next(iter(owners))
         else:
-            table.differing[name] = usual if 2 * count > len(rows) else None
+            table.differing[name] = sorted(owners.items(), key=lambda item: -len(item[1]))
     return table

@@ -1,0 +1,334 @@
+"""The report in Chromium. Every test fails on a console error or a network request."""
+
+import csv
+import io
+import re
+from contextlib import ExitStack, contextmanager
+
+import numpy as np
+import plotly.graph_objects
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from fiolab.analysis.measurements import measurements
+from fiolab.model.chart import Chart
+from fiolab.model.result import CEILINGS_NS, Histogram, Latency
+from fiolab.model.run import Host
+from fiolab.report.estimates import Estimates, format_figure, metric_of
+from fiolab.report.page import page as report_page
+from tests.needs import need_program
+from tests.report.examples import findings_of, fleet
+from tests.synthetic import make_experiment, make_host, make_result, make_run, spoil
+
+pytestmark = pytest.mark.lab
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = need_program("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    @contextmanager
+    def opened(runs, findings, options):
+        path, faults = tmp_path / "report.html", []
+        path.write_text(report_page(runs, findings), encoding="utf-8")
+        with browser.new_context(**options) as context:
+            page = context.new_page()
+            page.set_default_timeout(60_000)
+            page.on("console", lambda message: faults.append(message.text))
+            page.on("pageerror", lambda error: faults.append(error.stack))
+            page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+            local = (path.as_uri(), "blob:", "data:")
+            page.on("request", lambda to: to.url.startswith(local) or faults.append(to.url))
+            page.goto(path.as_uri())
+            yield page
+        assert faults == []
+
+    with ExitStack() as stack:
+        yield lambda *runs, findings=(), **given: stack.enter_context(opened(runs, findings, given))
+
+
+def drawn(card):
+    if card.evaluate("card => card.open === false"):
+        card.locator("summary").click()
+    card.scroll_into_view_if_needed()
+    expect(card).to_have_attribute("aria-busy", "false")
+    return card
+
+
+def card_named(page, title):
+    heading = page.locator("h3, summary").get_by_text(title, exact=True)
+    return drawn(page.locator(".chart", has=heading).first)
+
+
+def figure(card):
+    return drawn(card).locator(".plot").evaluate("({data, layout}) => ({data, layout})")
+
+
+def lines(card):
+    return {trace["name"]: trace for trace in figure(card)["data"] if "name" in trace}
+
+
+def ranking(page):
+    return drawn(page.locator("#side-by-side .chart").first)
+
+
+def saved(card, kind):
+    with card.page.expect_download() as download:
+        card.get_by_role("button", name=kind, exact=True).click()
+    return download.value.path().read_bytes()
+
+
+def saved_rows(card):
+    return list(csv.DictReader(io.StringIO(saved(card, "CSV").decode("utf-8-sig"), newline="")))
+
+
+def overview_names(page):
+    return [text[1:] for text in page.locator("#overview tr:visible span.name").all_text_contents()]
+
+
+def type_into(page, field, text, notice):
+    page.fill(field, text)
+    expect(page.locator("#notice")).to_contain_text(notice)
+
+
+def check(card):
+    if card.locator(".js-plotly-plot .main-svg").count():
+        plotly.graph_objects.Figure(figure(card))
+    assert not re.search(r"undefined|NaN|Infinity|\bnull\b|\[object", card.inner_text())
+
+
+@pytest.mark.parametrize("hosts", [1, 5, 40])
+def test_every_card_and_control_draws_a_figure_that_fits_plotlys_schema(show, hosts):
+    run = fleet(hosts)
+    page = show(run, findings=findings_of(run))
+    assert page.locator(".chart").count() >= 16
+    for card in page.locator(".chart").all():
+        check(drawn(card))
+        position = 0
+        while position < card.locator("select").count():
+            select = card.locator("select").nth(position)
+            select.select_option(index=select.locator("option").count() - 1)
+            check(card)
+            position += 1
+
+
+def test_lines_carry_the_measured_means_intervals_flags_marks_and_references(show):
+    run = fleet(3)
+    page = show(run)
+    card = card_named(page, "IOPS by depth")
+    wanted = [
+        m.interval("iops")
+        for m in measurements(run.rows)
+        if (m.host, m.like.experiment) == ("host3", "depth")
+    ]
+    line, layout = lines(card)["host3"], figure(card)["layout"]
+    assert line["y"] == pytest.approx([each.mean for each in wanted])
+    assert line["error_y"]["array"] == pytest.approx([i.high - i.mean for i in wanted], rel=1e-3)
+    assert lines(card)["host2"]["x"] == [1, 4, 8, 16, 32]
+    assert (layout["xaxis"]["type"], layout["shapes"][0]["x0"]) == ("log", 32)
+    access = lines(card_named(page, "Access time"))
+    assert access["host1"]["marker"]["symbol"][:2] == ["circle-open", "circle"]
+    assert access["Model disk"]["y"] == [5e5, 7e5, 5e6]
+    assert lines(card_named(page, "Convergence"))["host1"]["x"] == [1, 2, 3]
+
+
+def test_the_script_shows_every_metric_as_python_does(show):
+    run = make_run(params={"bs": [1, 4096, 2**20]}, iops=lambda _, p, __: 1.3e6 / p["bs"] ** 0.9)
+    card = card_named(show(run), "The numbers")
+    card.get_by_label("Metrics").select_option("All")
+    headings = card.locator("thead th").all_text_contents()
+    for measured, row in zip(measurements(run.rows), card.locator("tbody tr").all(), strict=True):
+        texts = row.locator("td").evaluate_all("all => all.map(td => td.firstChild.textContent)")
+        shown = dict(zip(headings, texts, strict=True))
+        for name in measured.rows[0].metrics:
+            assert shown[metric_of(name).label] == format_figure(
+                name, Estimates(measured).of(name).mean
+            )
+
+
+def test_ranking_baseline_and_sorting(show):
+    speeds = {"host1": 200, "host2": 800, "host3": 400}
+    page = show(make_run(3, iops=lambda host, *_: speeds[host], noise=0))
+    assert list(lines(ranking(page))) == ["host2", "host3", "host1"]
+    ranking(page).get_by_label("Metric").select_option("Mean latency")
+    assert list(lines(ranking(page))) == ["host2", "host3", "host1"]
+    ranking(page).get_by_label("Metric").select_option("IOPS")
+    page.select_option("#baseline", "host3")
+    assert re.search(r"2\.00×.*baseline.*0\.50×", ranking(page).text_content())
+    assert "0.50×" in page.locator("#overview tbody tr").first.inner_text()
+    page.locator("#overview").get_by_role("button", name="IOPS").press("Enter")
+    assert overview_names(page) == ["host2", "host3", "host1"]
+    page.keyboard.press("Enter")
+    assert overview_names(page) == ["host1", "host3", "host2"]
+
+
+def test_filter_highlight_and_group_act_on_the_whole_page_and_colours_stay(show):
+    run = fleet(6)
+    page = show(run, findings=findings_of(run))
+    card = card_named(page, "IOPS by depth")
+    colours = {name: line["line"]["color"] for name, line in lines(card).items()}
+    assert len(set(colours.values())) == 6
+
+    type_into(page, "#filter", "rack=b", "Showing 3 of 6 targets")
+    kept = ["host2", "host4", "host6"]
+    assert overview_names(page) == kept
+    assert {n: line["line"]["color"] for n, line in lines(card).items()} == {
+        n: colours[n] for n in kept
+    }
+    assert {n: bar["marker"]["color"] for n, bar in lines(ranking(page)).items()} == {
+        n: colours[n] for n in kept
+    }
+    assert "host1" not in page.locator(".findings").first.inner_text()
+
+    type_into(page, "#highlight", "zenith", "1 highlighted")
+    assert [name for name, line in lines(card).items() if line["opacity"] == 1] == ["host4"]
+    type_into(page, "#filter", "no such host", "Showing 0 of 6")
+    assert "Nothing was measured here" in drawn(card).inner_text()
+    for other in page.locator(".chart").all():
+        check(drawn(other))
+
+    page.get_by_role("button", name="Reset").click()
+    page.select_option("#group", "Group by device model")
+    assert list(lines(card)) == ["Acme 100", "Zenith Z2"]
+    assert overview_names(page)[-1] == "host4 · Zenith Z2"
+    page.select_option("#baseline", "Zenith Z2")
+    for other in page.locator(".chart").all():
+        check(drawn(other))
+
+
+def test_a_groups_percentile_is_merged_and_the_ceiling_is_at_least(show):
+    run = make_run(
+        [make_host(name, labels={"g": name[0]}) for name in ("a1", "a2", "a3", "b")], repeats=1
+    )
+    # One host in three has the tail: no mean or median of p99s gives the group's.
+    tails = [(1000, 10), (1000, 10), (50_000, 300), (CEILINGS_NS[1], 500)]
+    for sample, (ns, count) in zip(run.samples, tails, strict=True):
+        histogram = Histogram(np.array([500, ns]), np.array([1000, count]))
+        sample.results = (make_result(100, clat=Latency(histogram=histogram)),)
+    page = show(run)
+    page.select_option("#group", "Group by g")
+    ranking(page).get_by_label("Metric").select_option("p99 latency")
+    assert lines(ranking(page))["a"]["x"] == [50_000]
+    assert "at least 17.1 s" in ranking(page).text_content()
+    tail = {
+        r["Percentile"]: r["value"]
+        for r in saved_rows(card_named(page, "Latency tail"))
+        if r["series"] == "a"
+    }
+    assert (tail["p50"], tail["p99"]) == ("500", "50000")
+    assert "p99.99" not in tail
+
+
+def test_a_fleet_becomes_a_band_and_a_heat_map_with_the_outlier_named(show):
+    run = make_run(
+        200,
+        params={"bs": [4096, 8192, 16384]},
+        iops=lambda host, *_: 500 if host == "host137" else 1000,
+    )
+    page = show(run)
+    assert len(overview_names(page)) == 10
+    assert "host137" in overview_names(page)
+    card = card_named(page, "IOPS")
+    assert list(lines(card)) == ["Median and middle 90% of 200", "host137"]
+    assert "Outliers: host137." in card.inner_text()
+    assert len(saved_rows(card)) == 600
+    heat = figure(card_named(page, "IOPS: every target"))
+    assert (len(heat["data"][0]["z"]), heat["layout"]["yaxis"]["ticktext"]) == (200, ["host137"])
+    assert "200. host137" in ranking(page).text_content()
+    type_into(page, "#filter", "host1, host20", "Showing 2 of 200")
+    assert list(lines(card)) == ["host1", "host20"]
+
+
+def test_the_explorer_holds_other_parameters_still(show):
+    params = {"bs": [512, 4096], "iodepth": [1, 8], "rw": ["read", "write"]}
+    speed = lambda _, p, __: p["iodepth"] * (10 if p["rw"] == "read" else 1) + p["bs"]  # noqa: E731
+    card = drawn(show(make_run(2, params=params, iops=speed, noise=0)).locator("#explorer .chart"))
+    for label, choice in {"Axis": "iodepth", "Split by": "rw", "bs": "512 B"}.items():
+        card.get_by_label(label, exact=True).select_option(choice)
+    assert [(t["name"], t["y"]) for t in figure(card)["data"]] == 2 * [
+        ("read", [522, 592]),
+        ("write", [513, 520]),
+    ]
+
+
+def test_a_changed_experiment_is_not_ranked_against_its_older_self(show):
+    page = show(make_run(name="old"), make_run(name="new", definition="d2"))
+    assert list(lines(ranking(page))) == ["host1 · old"]
+    assert "Not measured: host1 · new" in ranking(page).inner_text()
+
+
+def test_charts_save_as_images_and_the_job_as_it_ran(show):
+    run = fleet(2)
+    page = show(run)
+    image = saved(card_named(page, "Bandwidth by size"), "PNG")
+    assert image.startswith(b"\x89PNG")
+    assert len(image) > 20_000
+    job = card_named(page, "The fio job")
+    job.get_by_label("Workload").select_option("read, bs=4 KiB")
+    assert saved(job, "Save as a .fio file").decode() == run.samples[0].job_file()
+
+
+def test_names_stay_text_in_the_page_and_in_csv(show):
+    names = [
+        "<img src=x onerror=alert(1)>",
+        "</script><!--",
+        "{{ 7*7 }}%{x}",
+        "=1+1",
+        '<b>&amp;",',
+        "__proto__",
+    ]
+    charts = [Chart(title=names[0], help=names[1], kind="bar", x=names[4], y=["iops"])]
+    experiment = make_experiment(
+        {names[4]: names[:2]}, title=names[1], question=names[0], charts=charts
+    )
+    hosts = [make_host(name, [name], labels={name: name}, model=name) for name in names]
+    run = make_run(hosts, name=names[0], experiments={names[1]: experiment}, repeats=2)
+    run.hosts.append(Host("down", [], problem=names[0]))
+    spoil(run.samples[0], reason=names[0])
+    page = show(run)
+    assert overview_names(page) == [*names, "down"]
+    assert page.locator("h1").inner_text() == names[0]
+    assert set(ranking(page).locator(".ytick").all_text_contents()) == set(names)
+    safe = {f"'{name}" if name == "=1+1" else name for name in names}
+    assert {row["series"] for row in saved_rows(card_named(page, names[0]))} == safe
+    assert {row["target"] for row in saved_rows(card_named(page, "The numbers"))} == safe
+    page.select_option("#group", "Group by __proto__")
+    for card in page.locator(".chart").all():
+        check(drawn(card))
+    assert page.locator("img").count() == 0
+
+
+def test_a_phones_width_needs_no_sideways_scrolling(show):
+    run = fleet(5)
+    page = show(run, findings=findings_of(run), viewport={"width": 360, "height": 740})
+    for card in page.locator(".chart").all():
+        drawn(card)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert figure(ranking(page))["layout"]["width"] < 360
+
+
+def test_dark_follows_the_system_and_paper_gets_every_chart_in_light(show):
+    page = show(fleet(3), color_scheme="dark")
+    card, white = ranking(page), "rgb(255, 255, 255)"
+    assert figure(card)["layout"]["paper_bgcolor"] != white
+    assert page.locator("article.chart:not([data-drawn])").count() > 5
+    page.evaluate("""addEventListener("beforeprint", () => window.printed = [
+        ...document.querySelectorAll("article.chart .main-svg:first-child")
+    ].map(svg => svg.style.background))""")
+    assert page.pdf().startswith(b"%PDF")
+    assert page.evaluate("printed") == [white] * (page.locator("article.chart").count() - 1)
+    assert figure(card)["layout"]["paper_bgcolor"] != white
+    page.get_by_role("button", name="Use the light theme").click()
+    assert figure(card)["layout"]["paper_bgcolor"] == white
+
+
+def test_a_run_without_figures_opens_cleanly(show):
+    run = make_run(0)
+    run.hosts.append(Host("down", [], problem="Connection refused."))
+    assert "Connection refused." in show(run).locator("main").inner_text()
