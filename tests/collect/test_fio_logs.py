@@ -49,10 +49,12 @@ def test_latency_is_weighed_by_each_clones_ios(tmp_path):
 
 def test_a_maximum_column_a_shared_file_and_a_cut_line(tmp_path):
     write(tmp_path / "a_lat.1.log", [(500, 70, 90, 1, 0, "0x0000"), (1000, 80, 95, 1, 0, "0x0000")])
-    (tmp_path / "b_iops.log").write_text("500, 1, 0, 0\n1000, 2, 0, 0\n" * 2 + "15")
+    (tmp_path / "b_iops.log").write_text("500, 1, 0, 0\n \n1000, 2, 0, 0\n" * 2 + "1500, 1")
+    (tmp_path / "c_iops.log").write_text("500, 1, 0, 0\n1000, 2, 0, 0")
     lines = timelines(tmp_path)
     assert lines["a", "write", "lat_mean_ns"].values == [70, 80]
     assert lines["b", "read", "iops"].values == [2, 4]
+    assert lines["c", "read", "iops"].values == [1, 2]
 
 
 CELL = st.sampled_from([0, 0, 1, 2, 500, 1000, 4096, 2**62, 10**30, -1, "", "x"])

@@ -16,7 +16,9 @@ from fiolab.model.result import Direction, Timeline
 
 METRICS = {"bw": "bytes_per_s", "iops": "iops", "clat": "clat_mean_ns", "lat": "lat_mean_ns"}
 _DIRECTIONS: tuple[Direction, ...] = ("read", "write", "trim")
-_NAME = re.compile(r"(.*)[-_.](bw|iops|slat|clat|lat|clat_hist)(?:\.(\d{1,9}))?\.log(?:\.(.+))?", re.S)
+_NAME = re.compile(
+    r"(?is)(.*)[-_.](bw|iops|slat|clat|lat|clat_hist)(?:\.(\d{1,9}))?\.log(?:\.(.+))?"
+)
 
 
 class LogName(NamedTuple):
@@ -33,14 +35,16 @@ def log_name(name: str) -> LogName | None:
     match = _NAME.fullmatch(name.removesuffix(".gz"))
     if not match:
         return None
-    return LogName(match[1], match[2], int(match[3]) if match[3] else None, match[4])
+    return LogName(match[1], match[2].lower(), int(match[3]) if match[3] else None, match[4])
 
 
 def read_rows(path: Path) -> NDArray[np.float64]:
     """Time in ms, value, direction and block size."""
-    text = read_text(path).lstrip()
-    # A last line with no end was cut, perhaps in the middle of a number.
-    lines = text[: text.rfind("\n") + 1].splitlines()
+    text = read_text(path)
+    lines = [line for line in text.splitlines() if line.strip()]
+    if lines and not text.endswith("\n") and not re.match(r"(?:[^,]+,){3} *\d", lines[-1]):
+        # fio was stopped while it wrote this one.
+        lines.pop()
     if not lines:
         return np.empty((0, 4))
     try:

@@ -13,7 +13,6 @@ from fiolab.model.run import Sample
 
 _AXES = {"iodepth": "queue depth", "bs": "block size", "numjobs": "number of jobs"}
 _FIGURES = ("iops", "bytes_per_s", "clat_mean_ns", "clat_p99_ns", "sync_p99_ns")
-_LOGGED = ("bytes_per_s", "iops", "clat_mean_ns", "lat_mean_ns")
 
 
 def describe(samples: Sequence[Sample]) -> Experiment:
@@ -32,9 +31,6 @@ def describe(samples: Sequence[Sample]) -> Experiment:
         else Chart(title=METRICS[metric].label, kind="bar", y=[metric])
         for metric in _FIGURES
     ]
-    charts += (
-        Chart(title=f"{METRICS[m].label} over time", kind="timeline", y=[m]) for m in _LOGGED
-    )
     return Experiment(
         title="Imported results",
         question="What did fio measure?",

@@ -1,0 +1,74 @@
+"""`fiolab import`: a run made of fio output from elsewhere."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from fiolab.cli import options
+from fiolab.cli.terminal import say, tell
+from fiolab.errors import Exit, FiolabError
+from fiolab.units import plural
+
+if TYPE_CHECKING:
+    from fiolab.model.run import Run
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=Path)
+@click.option(
+    "--out",
+    metavar="RUN",
+    type=Path,
+    help="The new run's folder. Default: results/<UTC time>-imported.",
+)
+@click.option(
+    "--host",
+    metavar="NAME",
+    help="The host of every file that names none. Default: a host for each folder.",
+)
+@options.labels
+def command(
+    paths: tuple[Path, ...], out: Path | None, host: str | None, labels: dict[str, str]
+) -> Exit:
+    """Make a run and its report from existing fio output.
+
+    Takes files and folders of JSON, json+, terse or normal output and of bandwidth, IOPS and
+    latency logs, also gzipped.
+    """
+    from fiolab.collect.imports.create import create_run, printable
+    from fiolab.collect.imports.sources import read_sources
+    from fiolab.report.page import write_report
+    from fiolab.store.folder import RunFolder
+
+    sources = read_sources(paths)
+    for note in sources.notes:
+        tell(printable(note))
+    for problem in sources.refused:
+        tell(printable(problem), "yellow")
+    if not sources.read:
+        raise FiolabError("Nothing was imported. Name files or folders that hold fio's output.")
+    run = create_run(sources, out or options.out_folder(None, "imported"), host, labels)
+    _summarise(run, len(sources.read))
+    report = RunFolder(run.path).report
+    write_report([run], report)
+    say(printable(str(report)))
+    return Exit.OK if run.complete else Exit.INCOMPLETE
+
+
+def _summarise(run: "Run", files: int) -> None:
+    from fiolab.collect.imports.create import printable
+
+    failures = Counter((s.host, s.reason) for s in run.samples if s.status == "failed")
+    for (host, reason), count in failures.items():
+        tell(printable(f"{host}: {reason}; {plural(count, 'sample')} kept as failed."), "yellow")
+    names = [host.name for host in run.hosts]
+    listed = ", ".join(names[:8]) + (", ..." if names[8:] else "")
+    counts = f"{plural(len(run.samples), 'sample')} from {plural(files, 'file')}"
+    tell(printable(f"Imported {counts}, on {plural(len(names), 'host')}: {listed}."))
+    if any("clat_mean_ns" in r.metrics and "clat_p99_ns" not in r.metrics for r in run.rows):
+        tell(
+            "Some results have no p99 latency: fio did not print it, or printed one for each "
+            "clone, which cannot be merged. --output-format=json+ gives every percentile."
+        )
