@@ -51,6 +51,12 @@ def parse_seconds(text: str) -> float:
     return float(parts[0] * Decimal(_SECONDS[parts[1].lower()]))
 
 
+def cpu_list(text: str) -> list[int]:
+    """CPUs as the kernel lists them (`0-1,4` or `0 1 4`) or as `--set` does (`0-1+4`)."""
+    spans = re.findall(r"(\d+)(?:-(\d+))?", text)
+    return sorted({cpu for low, high in spans for cpu in range(int(low), int(high or low) + 1)})
+
+
 def format_number(value: float) -> str:
     """Three significant digits, never in exponent form."""
     if value == 0 or not math.isfinite(value):

@@ -1,6 +1,7 @@
 """Results go to standard output, messages to standard error. Users' text is never markup."""
 
 import sys
+import textwrap
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
@@ -21,6 +22,19 @@ def console(stderr: bool = False) -> "Console":
 
 def say(text: str = "", style: str | None = None) -> None:
     console().print(text, style=style, soft_wrap=True)
+
+
+def paragraph(text: str, indent: int = 0, style: str | None = None) -> None:
+    """Prose, wrapped for reading."""
+    width = min(console().width, 100)
+    margin = " " * indent
+    if text := " ".join(text.split()):
+        say(
+            textwrap.fill(
+                text, width, initial_indent=margin, subsequent_indent=margin, break_on_hyphens=False
+            ),
+            style,
+        )
 
 
 def tell(text: str, style: str | None = None) -> None:

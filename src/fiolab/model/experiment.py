@@ -1,7 +1,9 @@
 """An experiment: a fio template and the parameters to sweep."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from fiolab.model.chart import Chart
 from fiolab.model.parameter import Parameter
@@ -28,11 +30,13 @@ class Experiment(Record):
     template: str
     # A job that makes the test files, once, in place of the usual layout.
     prepare: str | None = None
+    # Files to defragment after that, with the filesystem's own tool.
+    defragment: list[Annotated[str, Field(pattern=r"^\w[\w.-]*$")]] = []
     # A job that runs unmeasured just before each sample, unless it renders empty.
     warm_up: str | None = None
     parameters: dict[str, Parameter] = {}
     scales: dict[Scale, dict[str, list[Value]]] = {}
-    repeats: int = 3
+    repeats: int = Field(3, ge=1)
     # Combinations that mean nothing. They are left out without a word.
     exclude: list[str] = []
     skip: list[Skip] = []
@@ -41,7 +45,7 @@ class Experiment(Record):
     # Only latencies are used, so that a sample of a few I/Os is not too short.
     latency_only: bool = False
     # Optional collectors.
-    collect: list[Literal["extents", "activity"]] = []
+    collect: list[Literal["extents", "activity", "cores"]] = []
     # The metrics that stand for the experiment in summaries and comparisons.
     headline: list[str] = ["iops", "bytes_per_s", "clat_p99_ns"]
     charts: list[Chart] = []

@@ -34,6 +34,8 @@ class HostFacts(_Facts):
     soc: str | None = _fact("SoC")
     cpu: str | None = _fact("CPU")
     cores: int | None = _fact("Cores")
+    cpu_clusters: str | None = _fact("CPU clusters")
+    governor: str | None = _fact("Governor")
     arch: str | None = _fact("Architecture")
     memory_bytes: int | None = _fact("Memory")
     os: str | None = _fact("System")
@@ -48,6 +50,17 @@ class HostFacts(_Facts):
     tools: tuple[str, ...] = ()
     process_counters: bool = False
     state_dir: str = ""
+    state_usable: bool = True
+    # Who holds the host now, and the runs that have left something on it.
+    busy: str | None = None
+    runs: tuple[str, ...] = ()
+    usable_cpus: tuple[int, ...] = ()
+    # CPUs by kind, slowest first.
+    clusters: tuple[tuple[int, ...], ...] = ()
+    # One online CPU of each cpufreq policy.
+    policies: tuple[int, ...] = ()
+    governors: tuple[str, ...] = ()
+    tunable: bool = False
 
 
 @dataclass
@@ -55,6 +68,8 @@ class TargetFacts(_Facts):
     device_model: str | None = _fact("Device model")
     serial: str | None = _fact("Serial")
     firmware: str | None = _fact("Firmware")
+    interface: str | None = _fact("Interface")
+    wear: str | None = _fact("Wear")
     device: str | None = _fact("Device")
     capacity_bytes: int | None = _fact("Capacity")
     rotational: bool | None = _fact("Rotational")
@@ -70,12 +85,24 @@ class TargetFacts(_Facts):
     writable: bool = False
     free_bytes: int | None = None
     total_bytes: int | None = None
-    # The sysfs folder of the device whose counters are read, if they can be.
+    wwn: str | None = None
+    filesystem_id: str | None = None
+    # In sysfs: the device, the same if its counters can be used, and the disks under it.
+    sysfs: str | None = None
     counters: str | None = None
+    members: tuple[str, ...] = ()
+    schedulers: tuple[str, ...] = ()
+    has_ncq: bool = False
+    tunable: bool = False
 
     @property
     def in_memory(self) -> bool:
         return self.filesystem in ("tmpfs", "ramfs", "rootfs", "devtmpfs")
+
+    @property
+    def direct_access(self) -> bool:
+        """Mounted with DAX, where I/O is memory access that no block counter sees."""
+        return not {"dax", "dax=always"}.isdisjoint((self.mount_options or "").split(","))
 
     @property
     def summary(self) -> str:

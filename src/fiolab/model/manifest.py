@@ -45,6 +45,8 @@ class Manifest(Record):
     time_limit: float | None = None
     inventory: list[str] = []
     limit: str | None = None
+    # The id of the run whose suspect points this one measures again.
+    remeasures: str | None = None
     imported: list[ImportedFile] = []
 
     @property

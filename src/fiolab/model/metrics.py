@@ -57,4 +57,5 @@ METRICS = {
     "device_writes": Metric("Device writes", ""),
     "device_read_size_bytes": Metric("Mean device read size", "B"),
     "device_depth": Metric("Requests in flight at the device", ""),
+    "extents": Metric("Extents", "", "lower"),
 }

@@ -14,9 +14,12 @@ _SWITCHES = {
 # fio cuts a value at ; or #, expands $, splits at : and starts a new option at a newline.
 _PLAIN_TEXT = re.compile(r"[\w.+%=-]+( [\w.+%=-]+)*")
 
+_CLUSTERS = ("any", "big", "mid", "little")
+_CPU_LIST = re.compile(r"[0-9]{1,4}(-[0-9]{1,4})?(\+[0-9]{1,4}(-[0-9]{1,4})?)*")
+
 
 class Parameter(Record):
-    type: Literal["size", "rate", "seconds", "int", "number", "bool", "choice", "text"]
+    type: Literal["size", "rate", "seconds", "int", "number", "bool", "choice", "text", "cpus"]
     # More than one value makes the parameter a swept axis.
     values: list[Value] = []
     help: str = ""
@@ -60,6 +63,12 @@ class Parameter(Record):
                 raise ValueError(
                     f"{text!r} cannot go in a job file. Use letters, digits, spaces and _.+%=-"
                 )
+            case "cpus" if text not in _CLUSTERS and not _CPU_LIST.fullmatch(text):
+                raise ValueError(
+                    f"'{text}' names no CPUs. Write {', '.join(_CLUSTERS)} or a list like 0-1+4."
+                )
+            case "cpus" if text not in _CLUSTERS and not units.cpu_list(text):
+                raise ValueError(f"'{text}' runs backwards. Put the lower CPU first.")
         return text
 
     def format(self, value: Value) -> str:

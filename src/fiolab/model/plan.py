@@ -4,6 +4,9 @@ from typing import Literal
 
 from fiolab.model.record import Record, Value
 
+# Stand in a job's text for seeds: one for each sample, and one that a repeat's points share.
+SEED, REPEAT_SEED = "%SEED%", "%REPEAT_SEED%"
+
 
 class TargetEntry(Record):
     name: str
@@ -20,6 +23,7 @@ class HostEntry(Record):
     targets: list[TargetEntry] = []
     fio: str | None = None
     state_dir: str | None = None
+    reconnect_seconds: float = 600
 
 
 class Job(Record):
@@ -29,6 +33,14 @@ class Job(Record):
     seconds: float
     time_limit: int
     written_bytes: int = 0
+
+
+class Setting(Record):
+    """A value for each of these sysfs files that exists."""
+
+    name: str
+    value: str
+    files: list[str]
 
 
 class Point(Record):
@@ -42,6 +54,7 @@ class Point(Record):
     warm_up: Job | None = None
     # Positions in the plan's preparations.
     needs: list[int] = []
+    settings: list[Setting] = []
     cached: bool = False
 
 
@@ -70,6 +83,10 @@ def point_of(sample: str) -> int:
     return int(sample.partition("-")[0])
 
 
+def repeat_of(sample: str) -> int:
+    return int(sample.partition("-")[2])
+
+
 class Progress(Record):
     """The last that the controller knew. Whether a sample is done, only its files say."""
 
@@ -81,7 +98,11 @@ class Progress(Record):
     # By the controller's clock, in seconds since the epoch: a board's may be years out.
     started: float | None = None
     seen: float | None = None
+    lost: float | None = None
     expected_end: float | None = None
+    # The plan's own guesses: of all that was started, and of what is left of that.
+    planned_seconds: float = 0
+    left_seconds: float = 0
 
     @property
     def over(self) -> bool:

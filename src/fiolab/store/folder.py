@@ -1,11 +1,15 @@
 """The run folder. docs/run-folder.md describes the format."""
 
+import fcntl
 import hashlib
+import itertools
 import json
+import os
 import re
 import secrets
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeVar
@@ -23,6 +27,14 @@ _R = TypeVar("_R", bound=Record)
 
 def new_run_id() -> str:
     return f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{secrets.token_hex(4)}"
+
+
+def default_path(name: str, results: Path = Path("results")) -> Path:
+    """`results/<UTC time>-<name>`, numbered if two runs start in one second."""
+    plain = re.sub(r"[^\w.+-]+", "_", name)[:60]
+    stem = f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{plain}"
+    paths = (results / (f"{stem}-{n}" if n > 1 else stem) for n in itertools.count(1))
+    return next(path for path in paths if not path.exists())
 
 
 def file_name(name: str) -> str:
@@ -141,14 +153,55 @@ class RunFolder:
     def write_manifest(self, manifest: Manifest) -> None:
         _write(self.manifest, manifest)
 
+    def request_stop(self) -> None:
+        """Whichever controller follows the run sees this, and stops the hosts."""
+        (self.path / ".stop").touch()
+
+    def stop_requested(self) -> bool:
+        return (self.path / ".stop").exists()
+
+    @contextmanager
+    def controlled(self) -> Iterator[None]:
+        """Makes this process the run's one controller. The lock ends with the process."""
+        descriptor = os.open(self.path, os.O_RDONLY)
+        try:
+            if not _lock(descriptor):
+                raise FiolabError(
+                    f"Another fiolab is following {self.path}. Watch it with `fiolab status`."
+                )
+            (self.path / ".stop").unlink(missing_ok=True)
+            try:
+                yield
+            finally:
+                (self.path / ".stop").unlink(missing_ok=True)
+        finally:
+            os.close(descriptor)
+
+    def has_controller(self) -> bool:
+        descriptor = os.open(self.path, os.O_RDONLY)
+        try:
+            return not _lock(descriptor)
+        finally:
+            os.close(descriptor)
+
     def host(self, name: str) -> HostFolder:
         return HostFolder(self.path / "hosts" / file_name(name))
 
     def hosts(self) -> list[HostFolder]:
         folders = (self.path / "hosts").glob("[!.]*/")
-        return [HostFolder(path) for path in sorted(folders, key=_natural)]
+        return [HostFolder(path) for path in sorted(folders, key=lambda p: natural(p.name))]
 
 
-def _natural(path: Path) -> list[str]:
+def _lock(descriptor: int) -> bool:
+    # Some network filesystems cannot lock a folder; the hosts' own locks still hold there.
+    with suppress(OSError):
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+    return True
+
+
+def natural(name: str) -> list[str]:
     """Puts host2 before host10."""
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", path.name)]
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]

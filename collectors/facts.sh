@@ -1,0 +1,156 @@
+# What the host is, and what lies under each target. Reads only.
+
+host_facts() {
+    local tool name
+    say "[host]"
+    say "system=$(uname -s)"
+    say "arch=$(uname -m)"
+    say "kernel=$(uname -r)"
+    say "uid=$(id -u)"
+    say "android=$android"
+    say "state_dir=$state"
+    if state_is_usable; then say "state_usable=1"; fi
+    if [ -r /proc/$$/io ]; then say "process_counters=1"; fi
+    emit vendor /sys/class/dmi/id/sys_vendor
+    emit product /sys/class/dmi/id/product_name
+    if [ -r /proc/device-tree/model ]; then
+        say "board=$(strings /proc/device-tree/model 2>/dev/null)"
+        say "compatible=$(strings /proc/device-tree/compatible 2>/dev/null | tail -n 1)"
+    fi
+    emit soc /sys/devices/soc0/machine /sys/devices/soc0/soc_id
+    emit_lines os /etc/os-release 'PRETTY_NAME=*'
+    emit_lines memory /proc/meminfo 'MemTotal:*'
+    emit online /sys/devices/system/cpu/online
+    emit_lines allowed /proc/$$/status 'Cpus_allowed_list:*'
+    grep -E '^(model name|Hardware|CPU part)' /proc/cpuinfo 2>/dev/null |
+        while IFS= read -r line; do say "cpuinfo=$line"; done
+    if have getprop; then
+        for name in product.manufacturer product.model soc.model board.platform \
+            build.version.release build.fingerprint; do
+            say "ro.$name=$(getprop "ro.$name")"
+        done
+    fi
+    for tool in filefrag smartctl nvme apt-get dnf yum zypper pacman apk; do
+        if have "$tool"; then say "tool=$tool"; fi
+    done
+    if busy; then say "busy=$holder"; fi
+    for name in "$state"/runs/*; do
+        if [ -d "$name" ]; then say "run=${name##*/}"; fi
+    done
+}
+
+# fio_facts PROGRAM...: describes the first that runs.
+fio_facts() {
+    local program version engine
+    for program; do
+        version=$("$program" --version 2>/dev/null) || continue
+        say "fio=$(command -v "$program")"
+        say "fio_version=$version"
+        "$program" --enghelp 2>/dev/null | while read -r engine; do say "engine=$engine"; done
+        break
+    done
+    emit io_uring_disabled /proc/sys/kernel/io_uring_disabled
+}
+
+# target_facts NUMBER PATH
+target_facts() {
+    say "[target $1]"
+    if [ -b "$2" ]; then
+        say "kind=block"
+        if [ -r "$2" ]; then say "readable=1"; fi
+        block_folder "$2"
+        device_facts "$folder"
+    elif [ -d "$2" ]; then
+        say "kind=directory"
+        say "space=$(stat -f -c '%S %a %b %i' "$2" 2>/dev/null)"
+        mount_facts "$2"
+    elif [ -e "$2" ]; then
+        say "kind=other"
+    fi
+    if [ -w "$2" ]; then say "writable=1"; fi
+}
+
+# block_folder NODE: sets $folder to its place in sysfs, whatever alias it was named by.
+block_folder() {
+    local numbers
+    numbers=$(stat -L -c '%t %T' "$1" 2>/dev/null) || numbers="0 0"
+    folder=/sys/dev/block/$((0x${numbers% *})):$((0x${numbers#* }))
+}
+
+mount_facts() {
+    local id='' number='' key value found source
+    # The mount's id is exact, where a path could be hidden by a later mount.
+    while read -r key value; do
+        if [ "$key" = mnt_id: ]; then id=$value; fi
+    done 2>/dev/null 3<"$1" </proc/self/fdinfo/3
+    if [ -z "$id" ]; then # before Linux 3.15
+        number=$(stat -L -c %d "$1") || return 0
+        number=$((number >> 8 & 4095)):$((number & 255 | number >> 12 & 1048320))
+    fi
+    found=$(grep -E "^($id [0-9]+ [0-9:]+|[0-9]+ [0-9]+ $number) " /proc/self/mountinfo | tail -n 1)
+    say "mount=$found"
+    number=${found#* * }
+    folder=/sys/dev/block/${number%% *}
+    # btrfs has a number of its own, so its device is found by name.
+    source=${found#* - * }
+    if [ ! -e "$folder" ] && [ -b "${source%% *}" ]; then block_folder "${source%% *}"; fi
+    device_facts "$folder"
+}
+
+device_facts() {
+    local disk member name
+    disk=$(cd -P "$1" 2>/dev/null && pwd -P) || return 0
+    say "device=${disk##*/}"
+    emit sectors "$disk/size"
+    for name in /sys/fs/btrfs/*/devices/"${disk##*/}"; do
+        for member in "${name%/*}"/*; do
+            if [ -e "$member" ]; then say "btrfs_member=${member##*/}"; fi
+        done
+    done
+    # The whole disk's counters: its other partitions compete for it too.
+    if [ -e "$disk/partition" ]; then
+        emit partition "$disk/partition"
+        disk=${disk%/*}
+    fi
+    say "sysfs=$disk"
+    emit stat "$disk/stat"
+    for name in iostats rotational logical_block_size read_ahead_kb optimal_io_size \
+        minimum_io_size write_cache; do
+        emit "$name" "$disk/queue/$name"
+    done
+    if [ -w "$disk/queue/read_ahead_kb" ]; then say "tunable=1"; fi
+    emit raid "$disk/md/level"
+    emit backing_file "$disk/loop/backing_file"
+    member_facts "$disk"
+}
+
+# The physical disks under a stack of device-mapper and RAID devices.
+member_facts() {
+    local disk below name stacked=''
+    disk=$(cd -P "$1" && pwd -P)
+    if [ -e "$disk/partition" ]; then disk=${disk%/*}; fi
+    for below in "$disk"/slaves/*; do
+        if [ -e "$below" ]; then
+            member_facts "$below"
+            stacked=1
+        fi
+    done
+    [ -z "$stacked" ] || return 0
+    say "member=$disk"
+    emit model "$disk/device/model" "$disk/device/name"
+    emit firmware "$disk/device/firmware_rev" "$disk/device/rev" "$disk/device/fwrev"
+    if ! emit serial "$disk/device/serial" "$disk/serial" && [ -r "$disk/device/vpd_pg80" ]; then
+        say "serial=$(tail -c +5 "$disk/device/vpd_pg80" 2>/dev/null)"
+    fi
+    emit wwid "$disk/wwid" "$disk/device/wwid"
+    emit scheduler "$disk/queue/scheduler"
+    emit ncq_depth "$disk/device/queue_depth"
+    emit tags "$disk/mq/0/nr_tags"
+    for name in type manfid life_time; do emit "$name" "$disk/device/$name"; done
+    # UFS keeps its health at the controller, some levels up.
+    while [ "$disk" != "${disk%/*}" ]; do
+        disk=${disk%/*}
+        emit ufs_life_time "$disk/health_descriptor/life_time_estimation_a" && break
+    done
+    return 0
+}

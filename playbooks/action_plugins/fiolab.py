@@ -1,0 +1,63 @@
+"""Gives fiolab's steps the connection that Ansible has to a host. No module is sent."""
+
+import signal
+from contextlib import suppress
+
+from ansible.errors import AnsibleConnectionFailure, AnsibleError
+from ansible.plugins.action import ActionBase
+
+from fiolab.fleet.ansible import Order
+from fiolab.fleet.remote import HostError, Unreachable
+from fiolab.fleet.visits import Visit, perform
+
+# After the user's own options, which therefore win.
+_KEEPALIVE = "-o ServerAliveInterval=10 -o ServerAliveCountMax=3"
+
+
+class _Late(BaseException):
+    """Not an Exception, which the ssh plugin would catch and retry."""
+
+
+def _late(*_):
+    raise _Late
+
+
+class ActionModule(ActionBase):
+    _VALID_ARGS = frozenset(("step",))
+    _supports_check_mode = False
+
+    def run(self, tmp=None, task_vars=None):
+        super().run(tmp, task_vars)
+        connection = self._connection
+        with suppress(AnsibleError, KeyError):
+            extra = connection.get_option("ssh_extra_args") or ""
+            connection.set_option("ssh_extra_args", f"{extra} {_KEEPALIVE}")
+        with suppress(AnsibleError, KeyError):
+            # Otherwise a become password turns the local connection's input into a terminal.
+            connection.set_option("pipelining", True)
+        host = str(task_vars["inventory_hostname"])
+        visit = Visit(host, task_vars, self._execute, Order.from_environment())
+        return perform(self._task.args["step"], visit)
+
+    def _execute(self, command, data, patience):
+        signal.signal(signal.SIGALRM, _late)
+        signal.alarm(int(patience))
+        try:
+            # This is how `raw` runs a command, `become` included.
+            done = self._low_level_execute_command(
+                command, in_data=data, encoding_errors="surrogateescape"
+            )
+        except _Late:
+            raise Unreachable(f"no answer in {patience:.0f} s. Is a mount hung?") from None
+        except AnsibleConnectionFailure as error:
+            cause = " ".join(str(error).split()).rstrip(".")
+            if "Permission denied" not in cause:
+                cause = cause.rpartition("ssh: ")[2]
+            raise Unreachable(
+                f"cannot connect: {cause}. Check the host's address and login."
+            ) from None
+        except AnsibleError as error:
+            raise HostError(" ".join(str(error).split())) from None
+        finally:
+            signal.alarm(0)
+        return done["stdout"].encode(errors="surrogateescape"), done["stderr"]

@@ -1,0 +1,63 @@
+# Changes sysfs settings, and puts them back. Originals reach the disk before any change.
+
+# current FILE: sets $line to the setting's value; of `a [b] c`, that is b.
+current() {
+    first_line "$1" || return 1
+    case $line in *\[*\]*) line=${line#*\[} line=${line%%\]*} ;; esac
+}
+
+# save FILE...: the first value saved is the original. They are restored in this order.
+save() {
+    local file saved value
+    if [ ! -e "$state/settings" ]; then
+        emit boot /proc/sys/kernel/random/boot_id >"$state/settings"
+    fi
+    for file; do
+        while read -r saved value; do
+            if [ "$saved" = "$file" ]; then continue 2; fi
+        done <"$state/settings"
+        if [ -f "$file" ] && [ -w "$file" ] && current "$file"; then
+            say "$file $line" >>"$state/settings" || return 1
+        fi
+    done
+}
+
+# A governor's tunables are reset when its last policy leaves it, so they are saved with it,
+# and after it: they exist again only once the governor is back.
+save_governors() {
+    local policy
+    for policy in $policies; do save "$CPUS/cpu$policy/cpufreq/scaling_governor" || return 1; done
+    for policy in $policies; do
+        first_line "$CPUS/cpu$policy/cpufreq/scaling_governor" || continue
+        set -- "$CPUS/cpufreq/$line"/* "$CPUS/cpu$policy/cpufreq/$line"/*
+        case $line in
+        userspace) set -- "$CPUS/cpu$policy/cpufreq/scaling_setspeed" ;;
+        *) set -- "$@" "$CPUS/cpu$policy/cpufreq/energy_performance_preference" ;;
+        esac
+        save "$@" || return 1
+    done
+}
+
+# change VALUE FILE: succeeds only if the value reads back.
+change() {
+    if current "$2" && [ "$line" = "$1" ]; then return 0; fi
+    { say "$1" >"$2"; } 2>/dev/null
+    current "$2" && [ "$line" = "$1" ]
+}
+
+restore_settings() {
+    local file value
+    [ -e "$state/settings" ] || return 0
+    {
+        read -r value
+        # A reboot has reset them already, perhaps to newer values than ours.
+        if [ "$value" = "$(emit boot /proc/sys/kernel/random/boot_id)" ]; then
+            while read -r file value; do
+                if [ -e "$file" ] && ! change "$value" "$file"; then
+                    say "unrestored=$file was $value"
+                fi
+            done
+        fi
+    } <"$state/settings"
+    rm -f "$state/settings"
+}

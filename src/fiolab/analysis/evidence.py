@@ -1,0 +1,144 @@
+"""Sets fio's account of a sample against the kernel's. docs/figures.md gives the rules."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from fiolab.model.counters import Counters
+from fiolab.model.facts import HostFacts, TargetFacts
+from fiolab.model.result import Result
+from fiolab.model.workload import SYNCHRONOUS_ENGINES, Workload
+from fiolab.units import KIB, cpu_list
+
+_REACHED = 0.9
+_FOREIGN_SHARE, _FOREIGN_BYTES = 0.1, 512 * KIB
+_JOURNAL_BYTES_PER_SYNC = 64 * KIB
+_SHORTEST_S = 0.2
+_BUSY = 0.9
+# Their I/O is done by another process, so that fio's own counters prove nothing.
+_UNCOUNTED = ("fuse", "virtiofs", "9p", "vboxsf", "zfs", "ceph", "lustre", "sdcardfs")
+_COPY_ON_WRITE = ("btrfs", "f2fs", "bcachefs", "nilfs2")
+
+
+@dataclass
+class Evidence:
+    results: Sequence[Result]
+    counters: Counters
+    host: HostFacts
+    target: TargetFacts
+
+    @cached_property
+    def _jobs(self) -> list[tuple[Result, Workload]]:
+        return [(result, Workload(result.options or {})) for result in self.results]
+
+    @cached_property
+    def seconds(self) -> float:
+        """The time in which there was I/O: the counters also span fio's idle start."""
+        groups = [0.0]
+        seen = set()
+        for result, job in self._jobs:
+            if result.job not in seen and (job.switch("stonewall") or "wait_for" in job.options):
+                groups.append(0.0)
+            seen.add(result.job)
+            groups[-1] = max(groups[-1], result.runtime_s + job.seconds("ramp_time"))
+        return sum(groups)
+
+    def metrics(self) -> dict[str, float]:
+        metrics: dict[str, float] = {}
+        if device := self.counters.device:
+            metrics["device_read_bytes"] = device.read_bytes
+            metrics["device_write_bytes"] = device.write_bytes
+            metrics["device_reads"], metrics["device_writes"] = device.reads, device.writes
+            if device.reads:
+                metrics["device_read_size_bytes"] = device.read_bytes / device.reads
+            if self.seconds:
+                metrics["device_depth"] = device.queued_s / self.seconds
+        # The kernel counts CPU time in steps of 10 ms.
+        if self.counters.cpu and self.seconds >= _SHORTEST_S / 2:
+            metrics["iowait_percent"] = 100 * self.counters.cpu.iowait_s / self.seconds
+        return metrics
+
+    def flags(self, cached: bool = False, latency_only: bool = False) -> list[str]:
+        verified = self.counters.device or self._own or self.target.in_memory
+        raised = {
+            "cache-hit": not cached and (self.target.in_memory or self._fell_short()),
+            "not-queued": self._not_queued(),
+            "foreign-io": self._foreign(),
+            "cpu-bound": self._cpu_bound(),
+            "too-short": not latency_only and any(r.runtime_s < _SHORTEST_S for r in self.results),
+            "unverified": not verified,
+        }
+        return [flag for flag, applies in raised.items() if applies]
+
+    def _moved(self, direction: str) -> int:
+        return sum(result.io_bytes for result in self.results if result.direction == direction)
+
+    @cached_property
+    def _own(self) -> tuple[int, int] | None:
+        """The bytes that fio's process read from and wrote to storage, where that is known."""
+        process = self.counters.process
+        blind = (self.target.filesystem or "").startswith(_UNCOUNTED)
+        if not process or blind or self.target.direct_access:
+            return None
+        return process.read_bytes, process.write_bytes
+
+    def _fell_short(self) -> bool:
+        """Either witness can show it: another's I/O may make up the device's count."""
+        device = self.counters.device
+        witnesses = [self._own, device and (device.read_bytes, device.write_bytes)]
+        return any(
+            reached < _REACHED * self._moved(direction)
+            for witness in witnesses
+            if witness
+            for direction, reached in zip(("read", "write"), witness, strict=True)
+        )
+
+    def _not_queued(self) -> bool:
+        queued = [job for _, job in self._jobs if job.iodepth > 1]
+        for job in queued:
+            # With these, iodepth is the buffer of the threads that verify.
+            if job.number("verify_async"):
+                return False
+            if job.ioengine in SYNCHRONOUS_ENGINES or (job.ioengine == "libaio" and not job.direct):
+                return True
+        paced = any(key in job.options for job in queued for key in ("rate", "rate_iops"))
+        if paced or not queued or not self.counters.device or self.seconds < _SHORTEST_S:
+            return False
+        # Far below one, requests wait somewhere above the device, as under a cgroup's limit.
+        depth = self.counters.device.queued_s / self.seconds
+        return max(job.iodepth for job in queued) >= 4 and 0.25 < depth <= 1.05
+
+    def _foreign(self) -> bool:
+        device = self.counters.device
+        if not device:
+            return False
+        # Without the process's counters, only direct I/O tells how much was fio's own.
+        plain = all(job.direct and not job.seconds("ramp_time") for _, job in self._jobs)
+        if not self._own and not plain:
+            return False
+        read, written = self._own or (self._moved("read"), self._moved("write"))
+        journal = _JOURNAL_BYTES_PER_SYNC * sum(
+            (result.io_count or 0) / max(job.number("fsync") or job.number("fdatasync"), 1)
+            for result, job in self._jobs
+            if result.direction == "write" and any(map(job.switch, ("fsync", "fdatasync", "sync")))
+        )
+        if self.target.filesystem in _COPY_ON_WRITE:
+            journal += written
+        others = max(device.read_bytes - read, 0) + max(device.write_bytes - written - journal, 0)
+        return others > max(_FOREIGN_SHARE * (read + written), _FOREIGN_BYTES)
+
+    def _cpu_bound(self) -> bool:
+        shares = {
+            result.job: ((result.usr_percent or 0) + (result.sys_percent or 0), job.numjobs)
+            for result, job in self._jobs
+            if result.runtime_s >= _SHORTEST_S / 2
+        }
+        cores = len(self.host.usable_cpus) or self.host.cores or 2**20
+        for _, job in self._jobs:
+            if "cpus_allowed" in job.options:
+                cores = len(cpu_list(job.options["cpus_allowed"])) or cores
+        if any(used >= 100 * _BUSY * min(clones, cores) for used, clones in shares.values()):
+            return True
+        # Or something else left it none.
+        cpu = self.counters.cpu
+        return bool(shares and cpu and cpu.idle_s + cpu.iowait_s < 0.03 * cpu.total_s)

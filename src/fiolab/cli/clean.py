@@ -1,0 +1,24 @@
+"""`fiolab clean`"""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from fiolab.cli import options
+from fiolab.cli.outcomes import tell_outcomes
+from fiolab.errors import Exit
+
+if TYPE_CHECKING:
+    from fiolab.fleet.ansible import Fleet
+
+
+@click.command("clean")
+@options.fleet
+def command(fleet: "Fleet") -> Exit:
+    """Remove all that fiolab left on each host, and restore its settings.
+
+    Samples that were never collected go too: `fiolab resume` a run first to keep them.
+    """
+    from fiolab.fleet.ansible import play
+
+    return tell_outcomes(play("clean", fleet))

@@ -1,0 +1,119 @@
+"""Drives a run from this machine: starts Ansible, shows progress, and answers Ctrl-C."""
+
+import shutil
+import signal
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from fiolab.cli.progress import ProgressDisplay
+from fiolab.cli.terminal import say, tell
+from fiolab.errors import Exit, FiolabError
+from fiolab.fleet.ansible import Fleet, Order, Playbook
+from fiolab.model.manifest import Manifest
+from fiolab.store.folder import RunFolder
+
+
+def begin(
+    out: Path, manifest: Manifest, fleet: Fleet, detach: bool = False, deadline: float | None = None
+) -> RunFolder:
+    """Makes the run folder and runs. If every host refuses, no folder is left behind."""
+    made = [path for path in (out, *out.parents) if not path.exists()]
+    folder = RunFolder.create(out, manifest)
+    try:
+        drive(folder, fleet, skip="follow" if detach else None, deadline=deadline)
+        if refusals := _all_refused(folder):
+            raise FiolabError("\n".join(refusals))
+    except (FiolabError, KeyboardInterrupt):
+        if not folder.hosts() or _all_refused(folder):
+            shutil.rmtree(out / "hosts")
+            folder.manifest.unlink()
+            with suppress(OSError):
+                for path in made:
+                    path.rmdir()
+        raise
+    return folder
+
+
+def _all_refused(folder: RunFolder) -> list[str]:
+    reasons = []
+    for host in folder.hosts():
+        progress, plan = host.read_progress(), host.read_plan()
+        if progress.state != "refused":
+            return []
+        causes = [progress.problem] if progress.problem else plan.refusals.values() if plan else []
+        reasons += [f"{host.read_entry().name}: {cause}" for cause in causes]
+    return reasons
+
+
+def drive(
+    folder: RunFolder,
+    fleet: Fleet,
+    skip: str | None = None,
+    stop: bool = False,
+    deadline: float | None = None,
+) -> None:
+    """Runs the playbook, less the steps tagged `skip`.
+
+    A signal or the deadline (in seconds since the epoch) stops the hosts in good order. After a
+    signal, what finished is reported and KeyboardInterrupt is raised.
+    """
+    signals: list[int] = []
+    order = Order(str(folder.path.resolve()), folder.read_manifest().targets)
+
+    def meanwhile() -> None:
+        display.refresh()
+        if signals[1:] or (signals and not playbook.results):
+            playbook.end()
+            if folder.hosts():
+                tell(f"The hosts may still be at work: run `fiolab stop {folder.path}`.")
+            raise KeyboardInterrupt
+        if (signals or (deadline and time.time() > deadline)) and not folder.stop_requested():
+            tell(
+                "Stopping the hosts and collecting what they finished. Ctrl-C again leaves at once."
+            )
+            folder.request_stop()
+
+    with folder.controlled(), ProgressDisplay(folder) as display:
+        if stop:
+            folder.request_stop()
+        handlers = {
+            number: signal.signal(number, lambda number, _: signals.append(number))
+            for number in (signal.SIGINT, signal.SIGTERM)
+        }
+        try:
+            playbook = Playbook("run", fleet, order, f"--skip-tags=report,{skip or 'report'}")
+            results = playbook.wait(meanwhile)
+        finally:
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+        # What went wrong before or beside fiolab's own steps, only Ansible can tell.
+        for name, result in results.items():
+            if result.get("failed"):
+                _record_failure(folder, name, str(result.get("msg")))
+    if signals:
+        conclude(folder)
+        raise KeyboardInterrupt
+
+
+def _record_failure(folder: RunFolder, name: str, message: str) -> None:
+    host = folder.host(name)
+    progress = host.read_progress()
+    progress.state, progress.problem = "failed", message.removeprefix("Task failed: ")
+    try:
+        host.write_progress(progress)
+    except OSError:
+        tell(f"{name}: {message}")
+
+
+def conclude(folder: RunFolder) -> Exit:
+    """Writes the report and prints the summary."""
+    from fiolab.cli.summary import summarize
+    from fiolab.collect.load import load_run
+    from fiolab.report.page import write_report
+
+    run = load_run(folder.path)
+    write_report([run], folder.report)
+    code = summarize(run)
+    say(f"\nReport: {folder.report}", "bold")
+    return code

@@ -1,0 +1,31 @@
+"""`fiolab doctor`"""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from fiolab.cli import options
+from fiolab.cli.terminal import say
+from fiolab.errors import Exit
+
+if TYPE_CHECKING:
+    from fiolab.fleet.ansible import Fleet
+
+_STYLES = {"ok": None, "note": "yellow", "fault": "red"}
+
+
+@click.command("doctor")
+@options.targets
+@options.fleet
+def command(targets: tuple[str, ...], fleet: "Fleet") -> Exit:
+    """Say what works on each host, what does not, and how to mend it."""
+    from fiolab.fleet.diagnosis import diagnose
+    from fiolab.fleet.surveyed import surveyed
+
+    code = Exit.OK
+    for entry, host in surveyed(fleet, options.target_paths(targets, fleet)):
+        say(host.name, "bold")
+        for level, text in diagnose(entry, host):
+            say(f"  {level:5}  {text}", _STYLES[level])
+            code = Exit.INCOMPLETE if level == "fault" else code
+    return code

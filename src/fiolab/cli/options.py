@@ -1,0 +1,142 @@
+"""Options that several commands share."""
+
+import functools
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from fiolab import units
+from fiolab.errors import FiolabError, suggest
+
+if TYPE_CHECKING:
+    from fiolab.fleet.ansible import Fleet
+
+Command = Callable[..., Any]
+RUN = click.Path(path_type=Path)
+
+# Handed to ansible-playbook as they are: spellings, what the value is, and the help.
+_PASSED = (
+    (("-u", "--user"), "NAME", "Connect as this user."),
+    (("-k", "--ask-pass"), None, "Ask for the ssh password."),
+    (("-b", "--become"), None, "Work as root on the hosts."),
+    (("-K", "--ask-become-pass"), None, "Ask for the password that becoming root takes."),
+    (("-J", "--ask-vault-pass"), None, "Ask for the vault password."),
+    (("--vault-password-file",), "FILE", "Read the vault password from a file."),
+    (("--vault-id",), "ID", "Use this vault identity."),
+    (("-e", "--extra-vars"), "KEY=VALUE", "Set an inventory variable on every host."),
+    (("-f", "--forks"), "N", "Hosts to talk to at once.  [default: 50]"),
+)
+
+
+class Quantity(click.ParamType[float]):
+    """An option's value, read by one of the parsers in `units`."""
+
+    def __init__(self, name: str, parse: Callable[[str], float]) -> None:
+        self.name, self._parse = name, parse
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> float:
+        try:
+            return self._parse(str(value))
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
+
+
+SECONDS = Quantity("seconds", units.parse_seconds)
+SIZE = Quantity("size", units.parse_size)
+
+
+def fleet(command: Command) -> Command:
+    """Gives the command `fleet`: which hosts, and how to reach them."""
+
+    @functools.wraps(command)
+    def gathered(inventory: tuple[str, ...], limit: str | None, **given: Any) -> Any:
+        from fiolab.fleet.ansible import Fleet
+
+        passed = []
+        for names, takes_value, _ in _PASSED:
+            value = given.pop(names[-1][2:].replace("-", "_"))
+            passed += [f"{names[-1]}={v}" for v in value] if takes_value else [names[-1]] * value
+        return command(
+            fleet=Fleet([inventory_source(s) for s in inventory], limit, passed), **given
+        )
+
+    for names, metavar, text in reversed(_PASSED):
+        kind: dict[str, Any] = (
+            {"metavar": metavar, "multiple": True} if metavar else {"is_flag": True}
+        )
+        click.option(*names, help=text, **kind)(gathered)
+    click.option("-l", "--limit", metavar="PATTERN", help="Only these hosts or groups.")(gathered)
+    return click.option(
+        *("-i", "--inventory"),
+        multiple=True,
+        metavar="INVENTORY",
+        help="An Ansible inventory.  [default: this machine]",
+    )(gathered)
+
+
+def inventory_source(source: str) -> str:
+    """Absolute, so that a run can be resumed from any folder."""
+    path = Path(source).expanduser()
+    if path.exists():
+        return str(path.absolute())
+    if "," in source:
+        return source
+    near = [str(file) for file in path.parent.glob("[!.]*") if file.is_file()]
+    hint = suggest(source, near)
+    if not hint.startswith("Did"):
+        hint = f"Name an inventory file, or list hosts with a comma: -i {source},"
+    raise FiolabError(f"The inventory {source} does not exist. {hint}")
+
+
+def pairs(
+    context: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for text in given:
+        key, equals, value = (part.strip() for part in text.partition("="))
+        if not (key and equals and value):
+            raise click.BadParameter(f"'{text}' is not of the form {option.metavar}.")
+        if found.setdefault(key, value) != value:
+            raise click.BadParameter(f"'{key}' is given twice. Give it once, as {option.metavar}.")
+    return found
+
+
+labels = click.option(
+    *("--label", "labels"),
+    multiple=True,
+    metavar="KEY=VALUE",
+    callback=pairs,
+    help="Label the run, to group and compare by. Repeatable.",
+)
+
+scale = click.option(
+    "--scale",
+    type=click.Choice(["quick", "standard", "full"]),
+    default="standard",
+    show_default=True,
+    help="How large and long the samples are.",
+)
+
+
+targets = click.option(
+    *("--target", "targets"),
+    multiple=True,
+    metavar="PATH",
+    help="Where to measure. Repeatable.  [default: /var/tmp, on Android /data/local/tmp]",
+)
+
+
+def target_paths(given: tuple[str, ...], fleet: "Fleet") -> list[str]:
+    """On this machine a relative path has a meaning; on another it is refused later."""
+    return [p if fleet.inventory or not p else os.path.abspath(p) for p in given]  # noqa: PTH100
+
+
+def out_folder(out: Path | None, name: str) -> Path:
+    from fiolab.store.folder import default_path
+
+    return out or default_path(name)

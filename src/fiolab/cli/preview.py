@@ -1,0 +1,93 @@
+"""`fiolab run --dry-run`: what each host would do, and what it would cost."""
+
+from collections import Counter
+from itertools import groupby
+
+from fiolab import units
+from fiolab.cli.terminal import say, table
+from fiolab.errors import Exit, FiolabError
+from fiolab.fleet.ansible import Fleet
+from fiolab.fleet.survey import missing_fio
+from fiolab.fleet.surveyed import surveyed
+from fiolab.model.manifest import Manifest
+from fiolab.model.plan import Plan, point_of, sample_id
+from fiolab.model.run import Host
+from fiolab.plan import steps
+from fiolab.plan.fio_options import ENGINES
+from fiolab.plan.planner import make_plan
+
+
+def preview(manifest: Manifest, fleet: Fleet, show_jobs: bool) -> Exit:
+    codes, longest = [], 0.0
+    for entry, host in surveyed(fleet, manifest.targets):
+        if problem := host.problem or missing_fio(entry.fio, host.facts):
+            say(f"{host.name}: {problem}\n", "red")
+            codes.append(Exit.INCOMPLETE)
+            continue
+        # A fio that is yet to be pushed has them all.
+        host.facts.engines = host.facts.engines or tuple(ENGINES)
+        try:
+            plan = make_plan(manifest, host.facts, host.targets)
+        except FiolabError as error:
+            say(f"{host.name}: {error}\n", "red")
+            codes.append(Exit.BAD_INPUT)
+            continue
+        times = [_target(manifest, host, plan, n, show_jobs) for n in range(len(host.targets))]
+        longest = max(longest, max(times) if manifest.parallel_targets else sum(times))
+        codes += [Exit.BAD_INPUT if n in plan.refusals else Exit.OK for n in range(len(times))]
+        if host.facts.busy:
+            say(f"{host.name} is busy just now, with {host.facts.busy}.\n", "yellow")
+    if longest:
+        say(
+            f"About {units.format_duration(longest)} in all. Time and bytes written assume a typical"
+        )
+        say("device of each kind; a faster one writes more in a timed job. Nothing was measured.")
+    return codes[0] if len(set(codes)) == 1 else Exit.INCOMPLETE
+
+
+def _target(manifest: Manifest, host: Host, plan: Plan, number: int, show_jobs: bool) -> float:
+    target = host.targets[number]
+    say(f"{host.name} {target.name}: {target.facts.summary}", "bold")
+    if number in plan.refusals:
+        say(f"  Refused: {plan.refusals[number]}\n", "red")
+        return 0
+    own = [(index, point) for index, point in enumerate(plan.points) if point.target == number]
+    rows, skips = [], Counter[str]()
+    for position, group in groupby(own, lambda pair: pair[1].chosen):
+        chosen, points = manifest.chosen[position], [point for _, point in group]
+        values = "  ".join(
+            f"{name}={','.join(dict.fromkeys(p.format(point.params[name]) for point in points))}"
+            for name, p in chosen.experiment.parameters.items()
+        )
+        live = [point for point in points if point.job]
+        rows.append([chosen.name, f"{len(live):,}", f"{sum(p.repeats for p in live):,}", values])
+        skips.update(f"of {chosen.name}: {point.skip}" for point in points if point.skip)
+    table(["Experiment", "Points", "Samples", "Values"], rows, right=(1, 2))
+    for reason, count in skips.items():
+        say(f"  Skips {units.plural(count, 'point')} {reason}", "yellow")
+    samples = [s for s in plan.samples() if plan.points[point_of(s)].target == number]
+    jobs = steps.jobs_for(plan, samples)
+    seconds, written = sum(job.seconds for job in jobs), sum(job.written_bytes for job in jobs)
+    free = target.facts.free_bytes
+    say(
+        f"  Needs {units.format_size(plan.space_bytes[number])}"
+        f"{f' of the {units.format_size(free)} free' if free else ''}, "
+        f"writes about {units.format_size(written)}, takes about {units.format_duration(seconds)}.\n"
+    )
+    if show_jobs:
+        _jobs(manifest, plan, [index for index, _ in own])
+    return seconds
+
+
+def _jobs(manifest: Manifest, plan: Plan, indexes: list[int]) -> None:
+    shown: set[int] = set()
+    for index in indexes:
+        point = plan.points[index]
+        chosen = manifest.chosen[point.chosen]
+        jobs = [("test files", plan.preparations[n]) for n in point.needs if n not in shown]
+        about = chosen.experiment.describe(point.params)
+        shown.update(point.needs)
+        for title, job in [*jobs, (f"warm-up for {about}", point.warm_up), (about, point.job)]:
+            if job:
+                say(f"; {chosen.name}: {title}", "cyan")
+                say(steps.job_text(job, sample_id(index, 1)) + "\n")

@@ -1,0 +1,67 @@
+"""`fiolab show`"""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from fiolab.cli import options
+from fiolab.cli.terminal import paragraph, say, table
+
+if TYPE_CHECKING:
+    from fiolab.model.experiment import Scale
+    from fiolab.model.manifest import Chosen
+
+
+@click.command("show")
+@click.argument("name")
+@options.scale
+def command(name: str, scale: "Scale") -> None:
+    """Explain an experiment, suite or profile."""
+    from fiolab.plan import catalog
+    from fiolab.plan.choose import choose
+    from fiolab.plan.document import Document
+
+    chosen, path = choose([name], scale), catalog.find(name)
+    data = {} if path.suffix.lower() == ".fio" else Document(path).data
+    if "experiments" in data:
+        say(f"{path.stem}: {data['title']}", "bold")
+        for key in ("question", "notes"):
+            paragraph(data.get(key, ""))
+        say()
+        table(
+            ["Experiment", f"Values at {scale} scale"], [(one.name, _values(one)) for one in chosen]
+        )
+    else:
+        _experiment(chosen[0], scale)
+    say(f"\nDefined in {path}", "dim")
+
+
+def _values(chosen: "Chosen") -> str:
+    return "  ".join(
+        f"{name}={','.join(map(parameter.format, parameter.values))}"
+        for name, parameter in chosen.experiment.parameters.items()
+    )
+
+
+def _experiment(chosen: "Chosen", scale: str) -> None:
+    from fiolab.plan.points import expected_params
+    from fiolab.units import plural
+
+    experiment = chosen.experiment
+    say(f"{chosen.name}: {experiment.title}", "bold")
+    paragraph(experiment.question)
+    paragraph(experiment.notes)
+    say(
+        f"\n{plural(len(expected_params(chosen)), 'point')}, {plural(experiment.repeats, 'repeat')} each"
+    )
+    rows = [
+        (
+            name,
+            ", ".join(map(parameter.format, parameter.values)),
+            parameter.help
+            + (f" One of: {', '.join(parameter.choices)}." if parameter.choices else ""),
+        )
+        for name, parameter in experiment.parameters.items()
+    ]
+    if rows:
+        table(["Parameter", f"At {scale} scale", "Meaning"], rows)

@@ -1,0 +1,105 @@
+"""What the terminal says at the end of a run: the devices, the figures, and what to doubt."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from fiolab.analysis.intervals import Interval
+from fiolab.analysis.measurements import Measurement, measurements, varying
+from fiolab.cli.terminal import paragraph, say, table
+from fiolab.errors import Exit
+from fiolab.model.experiment import Experiment
+from fiolab.model.flags import FLAGS
+from fiolab.model.metrics import METRICS
+from fiolab.model.run import Run
+from fiolab.units import plural
+
+# Past these the terminal would drown, and the report does better.
+_MOST_TARGETS = 8
+_MOST_POINTS = 24
+
+
+def summarize(run: Run) -> Exit:
+    found: dict[tuple[str, str], list[Measurement]] = defaultdict(list)
+    for measurement in measurements(run.rows):
+        found[measurement.host, measurement.target].append(measurement)
+    measured = [(h, t) for h in run.hosts for t in h.targets if (h.name, t.name) in found]
+    for host, target in measured:
+        if len(measured) <= _MOST_TARGETS:
+            say()
+        say(f"{host.name} {target.name}: {target.facts.summary}", "bold")
+        for name, experiment in run.manifest.experiments.items():
+            own = [m for m in found[host.name, target.name] if m.like.experiment == name]
+            if own and len(measured) <= _MOST_TARGETS:
+                say(f"\n  {name}: {experiment.title}", "cyan")
+                _figures(experiment, own)
+    _flags(run)
+    _gaps(run)
+    return Exit.OK if run.complete else Exit.INCOMPLETE
+
+
+def _figures(experiment: Experiment, own: Sequence[Measurement]) -> None:
+    dimensions = varying(own) or ["job"]
+    metrics = [metric for metric in experiment.headline if any(m.values(metric) for m in own)]
+    rows = [
+        [
+            *(_value(experiment, name, m) for name in dimensions),
+            *(_figure(metric, m.interval(metric)) for metric in metrics),
+            " ".join(m.flags),
+        ]
+        for m in own[:_MOST_POINTS]
+    ]
+    headings = [*dimensions, *(METRICS[metric].label for metric in metrics), ""]
+    table(headings, rows, right=range(len(dimensions), len(headings) - 1))
+    if own[_MOST_POINTS:]:
+        say(f"  and {len(own) - _MOST_POINTS} more in the report", "dim")
+
+
+def _value(experiment: Experiment, name: str, measurement: Measurement) -> str:
+    value = measurement.dimensions.get(name, "")
+    parameter = experiment.parameters.get(name)
+    return parameter.format(value) if parameter else str(value)
+
+
+def _figure(metric: str, interval: Interval | None) -> str:
+    if interval is None:
+        return "–"
+    text = METRICS[metric].format(interval.mean).removesuffix(" IOPS")
+    if interval.margin is None:
+        return text
+    return f"{text} {f'±{interval.margin:.{1 if interval.margin < 0.01 else 0}%}':>5}"
+
+
+def _flags(run: Run) -> None:
+    counts = Counter(flag for sample in run.samples for flag in sample.flags)
+    if any(sample.repeat > 1 and sample.results for sample in run.samples):
+        say("\n± is the 95% interval of the mean over the repeats.", "dim")
+    if counts:
+        say()
+    for name, flag in FLAGS.items():
+        if name in counts:
+            text = f"{name} ({plural(counts[name], 'sample')}): {flag.meaning} {flag.advice}"
+            paragraph(text, style="yellow")
+
+
+def _gaps(run: Run) -> None:
+    """Each reason once, with the hosts that it applies to."""
+    gaps: dict[tuple[str, str | None], Counter[str]] = defaultdict(Counter)
+    for sample in run.samples:
+        if sample.status != "ok":
+            gaps[sample.status, sample.reason][sample.host] += 1
+    say()
+    for (status, reason), hosts in sorted(gaps.items(), key=lambda gap: gap[0][0] != "skipped"):
+        names = ", ".join(list(hosts)[:5]) + (
+            f" and {len(hosts) - 5} more" if len(hosts) > 5 else ""
+        )
+        text = f"{names}: {plural(hosts.total(), 'sample')} {status}: {reason}"
+        say(text, "dim" if status == "skipped" else "red")
+    told = {reason for _, reason in gaps}
+    problems = [f"{h.name}: {h.problem}" for h in run.hosts if h.problem and h.problem not in told]
+    for problem in problems + run.problems:
+        say(problem, "red")
+    counts = Counter(sample.status for sample in run.samples)
+    tally = ", ".join(f"{count:,} {status}" for status, count in counts.items())
+    say(
+        f"{'Complete' if run.complete else 'Incomplete'}: {plural(counts.total(), 'sample')}, {tally}."
+    )

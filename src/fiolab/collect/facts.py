@@ -1,0 +1,123 @@
+"""Turns a host's raw facts into `HostFacts`."""
+
+import re
+from collections import Counter
+
+from fiolab.collect.readings import Readings, Section
+from fiolab.collect.targets import read_target
+from fiolab.model.facts import HostFacts
+from fiolab.model.plan import HostEntry
+from fiolab.model.run import Host, Target
+from fiolab.units import cpu_list
+
+# /proc/cpuinfo names an ARM core only by number.
+_ARM_CORES = {
+    **{"0xc07": "A7", "0xc09": "A9", "0xc0e": "A17", "0xc0f": "A15", "0xd03": "A53"},
+    **{"0xd04": "A35", "0xd05": "A55", "0xd07": "A57", "0xd08": "A72", "0xd09": "A73"},
+    **{"0xd0a": "A75", "0xd0b": "A76", "0xd0d": "A77", "0xd41": "A78", "0xd44": "X1"},
+    **{"0xd46": "A510", "0xd47": "A710", "0xd48": "X2", "0xd4d": "A715", "0xd4e": "X3"},
+    **{"0xd80": "A520", "0xd81": "A720", "0xd82": "X4"},
+}
+
+
+def read_host(entry: HostEntry, raw: bytes) -> Host:
+    readings = Readings(raw)
+    targets = [
+        Target(target.name, target.path, read_target(readings[f"target {number}"]))
+        for number, target in enumerate(entry.targets)
+    ]
+    facts = host_facts(readings) if raw else HostFacts()
+    return Host(entry.name, targets, facts, dict(entry.labels), list(entry.groups))
+
+
+def host_facts(readings: Readings) -> HostFacts:
+    host = readings["host"]
+    cpuinfo = [[part.strip() for part in line.split(":", 1)] for line in host.all("cpuinfo")]
+    info = {pair[0]: pair[-1] for pair in cpuinfo}
+    memory = re.search(r"\d+", host.text("memory") or "")
+    release = host.text("ro.build.version.release")
+    named = (host.text("os") or "").partition("=")[2].strip("\"'")
+    online = cpu_list(host.text("online") or "")
+    allowed = cpu_list(host.text("allowed") or "") or online
+    # 1 lets root use it, 2 no one.
+    no_io_uring = (host.number("io_uring_disabled") or 0) > (host.number("uid") == 0)
+    facts = HostFacts(
+        model=_joined(host, "ro.product.manufacturer", "ro.product.model")
+        or host.text("board")
+        or _joined(host, "vendor", "product"),
+        soc=host.text("ro.soc.model")
+        or host.text("soc")
+        or host.text("ro.board.platform")
+        or host.text("compatible")
+        or info.get("Hardware"),
+        cpu=_arm_cores([p[-1] for p in cpuinfo if p[0] == "CPU part"]) or info.get("model name"),
+        cores=len(online) or None,
+        arch=host.text("arch"),
+        memory_bytes=int(memory[0]) * 1024 if memory else None,
+        os=f"Android {release or ''}".strip() if host.text("android") else named or None,
+        android_build=host.text("ro.build.fingerprint"),
+        kernel=host.text("kernel"),
+        fio_version=host.text("fio_version"),
+        system=host.text("system"),
+        android=bool(host.text("android")),
+        root=host.number("uid") == 0,
+        fio=host.text("fio"),
+        engines=tuple(e for e in host.all("engine") if not (no_io_uring and e == "io_uring")),
+        tools=tuple(host.all("tool")),
+        process_counters="process_counters" in host,
+        state_dir=host.text("state_dir") or "",
+        state_usable="state_usable" in host,
+        busy=host.text("busy"),
+        runs=tuple(host.all("run")),
+        usable_cpus=tuple(cpu for cpu in online if cpu in allowed),
+    )
+    cpus = {int(section.name.split()[-1]): section for section in readings.named("cpu")}
+    _add_cpufreq(facts, {cpu: cpus[cpu] for cpu in online if cpu in cpus})
+    return facts
+
+
+def _joined(host: Section, *keys: str) -> str | None:
+    return " ".join(filter(None, map(host.text, keys))) or None
+
+
+def _arm_cores(parts: list[str]) -> str | None:
+    if not parts or not all(part in _ARM_CORES for part in parts):
+        return None
+    return " + ".join(f"{n} × Cortex-{_ARM_CORES[part]}" for part, n in Counter(parts).items())
+
+
+def _add_cpufreq(facts: HostFacts, cpus: dict[int, Section]) -> None:
+    scaled = {number: cpu for number, cpu in cpus.items() if "governor" in cpu}
+    firsts: dict[str, int] = {}
+    for number, cpu in scaled.items():
+        firsts.setdefault(cpu.text("related") or str(number), number)
+    facts.policies = tuple(firsts.values())
+    if scaled:
+        offers = [(cpu.text("governors") or "").split() for cpu in scaled.values()]
+        facts.governors = tuple(g for g in offers[0] if all(g in offer for offer in offers))
+        facts.governor = ", ".join(dict.fromkeys(cpu.all("governor")[0] for cpu in scaled.values()))
+        facts.tunable = all("tunable" in cpu for cpu in scaled.values())
+    facts.clusters = _clusters(cpus)
+    if facts.clusters[1:]:
+        facts.cpu_clusters = ", ".join(
+            f"{len(cluster)}" + (f" at {khz / 1e6:g} GHz" if khz else " cores")
+            for cluster in facts.clusters
+            for khz in [cpus[cluster[0]].number("max_khz")]
+        )
+
+
+def _clusters(cpus: dict[int, Section]) -> tuple[tuple[int, ...], ...]:
+    """By the scheduler's capacities, or on older kernels by top frequency."""
+    for key in ("capacity", "max_khz"):
+        speeds = {number: cpu.number(key) or 0 for number, cpu in cpus.items()}
+        if not all(speeds.values()):
+            continue
+        kinds: list[list[int]] = []
+        for number in sorted(speeds, key=lambda n: speeds[n]):
+            # Like cores differ by a few percent where some are favoured for boost.
+            if not kinds or speeds[number] > speeds[kinds[-1][-1]] * 1.07:
+                kinds.append([])
+            kinds[-1].append(number)
+        if kinds[1:]:
+            return tuple(tuple(sorted(kind)) for kind in kinds)
+    return (tuple(cpus),) if cpus else ()

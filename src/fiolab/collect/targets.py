@@ -1,0 +1,84 @@
+"""Turns a target's raw facts into `TargetFacts`."""
+
+import re
+
+from fiolab.collect.readings import Section
+from fiolab.model.facts import TargetFacts
+
+_INTERFACES = {"/nvme": "NVMe", "/usb": "USB", "/ata": "SATA", "ufs": "UFS", "/virtio": "virtio"}
+
+
+def read_target(raw: Section) -> TargetFacts:
+    facts = TargetFacts(writable="writable" in raw)
+    kind = raw.text("kind")
+    if kind in ("directory", "block", "other"):
+        facts.kind = kind  # type: ignore[assignment]
+    if space := re.fullmatch(r"(\d+) (\d+) (\d+) ?(\w*)", raw.text("space") or ""):
+        block, free, total = map(int, space.groups()[:3])
+        # ramfs and some FUSE filesystems have no size, and report zeros.
+        if total:
+            facts.free_bytes, facts.total_bytes = free * block, total * block
+        facts.filesystem_id = space[4] or None
+    if " - " in (mount := raw.text("mount") or ""):
+        own, shared = (part.split(" ") for part in mount.split(" - ", 1))
+        facts.filesystem = shared[0]
+        options = f"{own[5]},{shared[-1]}".split(",")
+        # The folders of an overlay, and a network mount's login, are no options to compare.
+        private = ("lowerdir", "upperdir", "workdir", "user", "pass", "secret", "domain")
+        facts.mount_options = ",".join(
+            dict.fromkeys(o for o in options if not o.startswith(private))
+        )
+    if "device" in raw:
+        _add_device(facts, raw)
+        _add_identity(facts, raw)
+    return facts
+
+
+def _add_device(facts: TargetFacts, raw: Section) -> None:
+    facts.device, facts.sysfs = raw.text("device"), raw.text("sysfs")
+    facts.members = tuple(dict.fromkeys(raw.all("member")))
+    facts.capacity_bytes = (raw.number("sectors") or 0) * 512 or None
+    facts.rotational = bool(raw.number("rotational")) if "rotational" in raw else None
+    facts.sector_bytes = raw.number("logical_block_size")
+    facts.read_ahead_kb = raw.number("read_ahead_kb")
+    facts.write_cache = raw.text("write_cache")
+    facts.queue_depth = raw.number("ncq_depth") or raw.number("tags")
+    facts.has_ncq, facts.tunable = "ncq_depth" in raw, "tunable" in raw
+    if schedulers := raw.text("scheduler"):
+        chosen = re.search(r"\[(.*?)\]", schedulers)
+        facts.scheduler = chosen[1] if chosen else schedulers
+        facts.schedulers = tuple(re.findall(r"[\w-]+", schedulers)) if chosen else ()
+    # RAID reports its chunk and its stripe; a single disk may report anything as optimal.
+    chunk, stripe = raw.number("minimum_io_size") or 0, raw.number("optimal_io_size") or 0
+    if 4096 < chunk < stripe and stripe % chunk == 0:
+        facts.stripe_bytes = stripe
+    # A driver that makes its own requests, as md and zram do, counts whatever `iostats` says.
+    counting = raw.number("iostats") != 0 or "tags" not in raw
+    if "stat" in raw and counting and len(raw.all("btrfs_member")) < 2 and not facts.direct_access:
+        facts.counters = facts.sysfs
+
+
+def _add_identity(facts: TargetFacts, raw: Section) -> None:
+    def joined(key: str) -> str | None:
+        texts = ("".join(filter(str.isprintable, text)).strip() for text in raw.all(key))
+        return ", ".join(dict.fromkeys(filter(None, texts))) or None
+
+    facts.device_model, facts.firmware = joined("model"), joined("firmware")
+    facts.serial, facts.wwn = joined("serial"), joined("wwid")
+    if len(facts.members) > 1:
+        array = raw.text("raid") or "volume"
+        facts.device_model = f"{array} of {len(facts.members)} × {facts.device_model or 'disk'}"
+    elif "backing_file" in raw:
+        facts.device_model = "loop device"
+    path = facts.members[0] if facts.members else ""
+    facts.interface = {"MMC": "eMMC", "SD": "SD"}.get(raw.text("type") or "") or next(
+        (name for mark, name in _INTERFACES.items() if mark in path), None
+    )
+    # eMMC and UFS count their rated life in tenths: 1 is the first, 11 is past the end.
+    estimates = re.findall(
+        r"0x[0-9a-fA-F]+", raw.text("life_time") or raw.text("ufs_life_time") or ""
+    )
+    if tenth := max((int(estimate, 16) for estimate in estimates), default=0):
+        facts.wear = (
+            "past its rated life" if tenth > 10 else f"{tenth * 10 - 10}–{tenth * 10}% used"
+        )

@@ -1,0 +1,181 @@
+"""Starts `ansible-playbook` on one of fiolab's playbooks, and reads what each host came to."""
+
+import configparser
+import json
+import locale
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import IO, Any
+
+from fiolab import assets
+from fiolab.errors import FiolabError
+
+# A fork costs about 11 MB. Ansible's own default, 5, would make a fleet wait in line.
+_FORKS = 50
+
+
+@dataclass
+class Fleet:
+    """Which hosts, and how to reach them."""
+
+    inventory: list[str] = field(default_factory=list)
+    limit: str | None = None
+    # For ansible-playbook, as they are. They may hold passwords, and are never stored.
+    options: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Order:
+    """What the command tells the plugin: by the environment, where Ansible evaluates nothing."""
+
+    run: str | None = None
+    targets: list[str] = field(default_factory=list)
+    controller: int | None = None
+
+    @classmethod
+    def from_environment(cls) -> "Order":
+        return cls(**json.loads(os.environ.get("_FIOLAB_ORDER", "{}")))
+
+
+class Playbook:
+    """A running playbook. `results` holds each host's last task result."""
+
+    def __init__(self, name: str, fleet: Fleet, order: Order, *arguments: str) -> None:
+        self.results: dict[str, dict[str, Any]] = {}
+        self._fleet, self._said, self._fault = fleet, "", ""
+        order.controller = os.getpid()
+        # Its own session, so that Ctrl-C reaches fiolab alone, which then stops the hosts.
+        self._process = subprocess.Popen(
+            [
+                *(sys.executable, "-P", "-m", "ansible", "playbook"),
+                str(assets.PLAYBOOKS / f"{name}.yml"),
+                *_hosts(fleet),
+                *fleet.options,
+                *arguments,
+            ],
+            env=_environment(order),
+            stdin=None if _can_prompt() else subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        )
+        self._readers = [
+            threading.Thread(target=read, args=[stream], daemon=True)
+            for read, stream in (
+                (self._read_results, self._process.stdout),
+                (self._read_messages, self._process.stderr),
+            )
+        ]
+        for reader in self._readers:
+            reader.start()
+
+    def wait(self, meanwhile: Callable[[], None] = lambda: None) -> dict[str, dict[str, Any]]:
+        """Raises FiolabError if Ansible or the inventory's check refused to go on."""
+        while self._readers[0].is_alive() and self._process.poll() is None:
+            meanwhile()
+            self._readers[0].join(0.2)
+        self._process.wait()
+        for reader in self._readers:
+            reader.join(2)
+        if self._fault or not self.results:
+            raise FiolabError(self._fault or explain(self._said, self._fleet))
+        return self.results
+
+    def end(self) -> None:
+        self._process.terminate()
+        self._process.wait()
+
+    def _read_results(self, stream: IO[bytes]) -> None:
+        for line in stream:
+            with suppress(ValueError, KeyError, TypeError):
+                result = json.loads(line)
+                if result["once"] and result.get("failed"):
+                    self._fault = result["msg"]
+                self.results[result["host"]] = result
+
+    def _read_messages(self, stream: IO[bytes]) -> None:
+        """Passes password prompts on at once. The rest waits, to explain a failure."""
+        while chunk := os.read(stream.fileno(), 65536).decode(errors="replace"):
+            self._said += chunk
+            last = self._said.rpartition("\n")[2]
+            if "password" in last.lower() and last.endswith(": "):
+                print(last, end="", file=sys.stderr, flush=True)
+                self._said += "\n"
+
+
+def play(name: str, fleet: Fleet, order: Order | None = None) -> dict[str, dict[str, Any]]:
+    """Runs a playbook to its end, and gives each host's last result."""
+    playbook = Playbook(name, fleet, order or Order())
+    try:
+        return playbook.wait()
+    except KeyboardInterrupt:
+        playbook.end()
+        raise
+
+
+def _hosts(fleet: Fleet) -> list[str]:
+    sources = fleet.inventory or [str(assets.PLAYBOOKS / "inventories" / "local.yml")]
+    arguments = [f"--inventory={source}" for source in sources]
+    return arguments + ([f"--limit={fleet.limit}"] if fleet.limit is not None else [])
+
+
+def _can_prompt() -> bool:
+    try:
+        return os.get_blocking(0)  # Ansible refuses a non-blocking standard input.
+    except OSError:
+        return False
+
+
+def _environment(order: Order) -> dict[str, str]:
+    forks = {} if _forks_configured() else {"ANSIBLE_FORKS": str(_FORKS)}
+    return {
+        **forks,
+        # macOS aborts a forked worker that touches its frameworks, unless told not to.
+        "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
+        # numpy's threads would be forked too, for no gain.
+        "OPENBLAS_NUM_THREADS": "1",
+        **os.environ,
+        "LC_ALL": _utf8_locale(),
+        "ANSIBLE_STDOUT_CALLBACK": "fiolab_results",
+        "ANSIBLE_NOCOLOR": "1",
+        "ANSIBLE_FORCE_COLOR": "0",
+        "ANSIBLE_RETRY_FILES_ENABLED": "0",
+        "ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "1",
+        "ANSIBLE_HOST_PATTERN_MISMATCH": "error",
+        "ANSIBLE_DUPLICATE_YAML_DICT_KEY": "error",
+        "_FIOLAB_ORDER": json.dumps(asdict(order)),
+    }
+
+
+def _forks_configured() -> bool:
+    """Whether the ansible.cfg that Ansible will read sets `forks`."""
+    named = Path(os.environ.get("ANSIBLE_CONFIG", "ansible.cfg")).expanduser()
+    places = [named, named / "ansible.cfg", Path("ansible.cfg"), Path.home() / ".ansible.cfg"]
+    found = next((path for path in places if path.is_file()), Path("/etc/ansible/ansible.cfg"))
+    parser = configparser.RawConfigParser(strict=False)
+    with suppress(configparser.Error, ValueError):
+        parser.read(found)
+    return parser.has_option("defaults", "forks")
+
+
+def _utf8_locale() -> str:
+    """Ansible refuses any other, and one that is not installed."""
+    original = locale.setlocale(locale.LC_CTYPE)
+    try:
+        for name in ("C.UTF-8", "en_US.UTF-8"):
+            with suppress(locale.Error):
+                locale.setlocale(locale.LC_CTYPE, name)
+                return name
+        return original
+    finally:
+        locale.setlocale(locale.LC_CTYPE, original)
+
+
+def explain(said: str, fleet: Fleet) -> str:
+    return said

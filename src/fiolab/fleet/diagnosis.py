@@ -1,0 +1,84 @@
+"""Judges from its facts whether a host is fit to measure."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from fiolab import units
+from fiolab.fleet.survey import fio_to_push, missing_fio
+from fiolab.model.facts import HostFacts
+from fiolab.model.plan import HostEntry
+from fiolab.model.run import Host, Target
+from fiolab.plan.planner import unusable
+
+# A note limits what can be measured; a fault stops a run.
+Remark = tuple[Literal["ok", "note", "fault"], str]
+
+
+def diagnose(entry: HostEntry, host: Host) -> Iterator[Remark]:
+    if host.problem:
+        yield "fault", host.problem
+        return
+    facts = host.facts
+    parts = [facts.model, facts.os, f"Linux {facts.kernel}", facts.arch]
+    parts += [units.plural(facts.cores, "core") if facts.cores else None]
+    parts += [units.format_size(facts.memory_bytes) if facts.memory_bytes else None]
+    yield "ok", ", ".join(filter(None, parts))
+    yield from _fio(entry, facts)
+    if not facts.state_usable:
+        yield (
+            "fault",
+            f"cannot keep state in {facts.state_dir}. Set fiolab_state_dir to a writable folder that this user owns.",
+        )
+    if facts.busy:
+        yield "note", f"busy with {facts.busy}. Wait for it, or end it with `fiolab stop`."
+    elif facts.runs:
+        yield (
+            "note",
+            f"holds what is left of run {', '.join(facts.runs)}. `fiolab resume` collects it; `fiolab clean` removes it.",
+        )
+    if not facts.policies:
+        yield "note", "no cpufreq, so points that set a governor are skipped."
+    elif facts.tunable:
+        yield "ok", f"governor {facts.governor}; can be set to {', '.join(facts.governors)}"
+    else:
+        yield "note", f"governor {facts.governor}; points that set it are skipped without --become."
+    if facts.cpu_clusters:
+        yield "ok", f"CPU clusters: {facts.cpu_clusters}"
+    for target in host.targets:
+        yield from _target(target, facts)
+
+
+def _fio(entry: HostEntry, facts: HostFacts) -> Iterator[Remark]:
+    if problem := missing_fio(entry.fio, facts):
+        yield "fault", problem
+    elif not facts.fio:
+        yield "ok", f"no fio yet; `fiolab run` will push {fio_to_push(entry.fio, facts)}"
+    else:
+        yield "ok", f"{facts.fio_version} at {facts.fio}"
+        for engine in ("libaio", "io_uring"):
+            if engine not in facts.engines:
+                yield (
+                    "note",
+                    f"this fio or kernel has no {engine}, so points that use it are skipped.",
+                )
+
+
+def _target(target: Target, host: HostFacts) -> Iterator[Remark]:
+    facts = target.facts
+    if problem := unusable(target):
+        yield "fault", problem
+        return
+    free = f", {units.format_size(facts.free_bytes)} free" if facts.free_bytes is not None else ""
+    yield "ok", f"{target.name}: {facts.summary}{free}"
+    if facts.in_memory:
+        yield (
+            "note",
+            f"{target.name} is memory, not storage. Name a folder on the device with --target.",
+        )
+    elif not facts.counters:
+        left = (
+            "only fio's own counters are checked"
+            if host.process_counters
+            else "samples are unverified"
+        )
+        yield "note", f"{target.name}: the device's counters cannot be read, so {left}."

@@ -1,0 +1,140 @@
+"""Follows a started host: fetches its finished samples, and notices when it has ended."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from fiolab.collect.readings import Readings, Section
+from fiolab.fleet.remote import Remote, Unreachable, command, unpack
+from fiolab.model.manifest import Manifest
+from fiolab.model.plan import Plan, Progress, point_of, repeat_of
+from fiolab.plan.steps import seconds_for
+from fiolab.store.folder import HostFolder
+
+_LINGER_S = 3
+_RESUME = "`fiolab resume` measures the rest"
+
+
+@dataclass
+class Follower:
+    remote: Remote
+    manifest: Manifest
+    folder: HostFolder
+    plan: Plan
+    progress: Progress
+    stop_requested: Callable[[], bool]
+    _stop_sent: bool = False
+    # Samples that are safe here, and that the host may now discard.
+    _stored: list[str] = field(default_factory=list)
+
+    def wait(self, interval: float, abandoned: Callable[[], bool], may_linger: bool) -> None:
+        """Sleeps until the next poll is due, or until the host should end if that is sooner."""
+        seen, end = self.progress.seen or 0, self.progress.expected_end or 0
+        # The later a host is, the less its estimate is worth hurrying for.
+        hurried = max(end - 1 if may_linger else end + 1, seen + (seen - end) / 2)
+        due = seen + interval if self.progress.lost else min(seen + interval, hurried)
+        while time.time() < due and not abandoned():
+            if self.stop_requested() and not self._stop_sent and not self.progress.lost:
+                return
+            time.sleep(0.1)
+
+    def poll(self, may_linger: bool = False) -> None:
+        """A lost connection is no failure until the host's patience has run out."""
+        progress = self.progress
+        try:
+            # Waiting on the host for the last seconds saves both polls and delay.
+            near_end = (progress.expected_end or 0) - time.time() < _LINGER_S
+            status = self.fetch(_LINGER_S if may_linger and near_end else 0)
+            progress.lost = None
+            if status.text("runner") == "running":
+                self._note_activity(status)
+            else:
+                self._conclude(status)
+        except Unreachable as error:
+            progress.lost = progress.lost or time.time()
+            progress.doing = "connection lost; trying again"
+            patience = 0 if self.stop_requested() else self.remote.entry.reconnect_seconds
+            if time.time() - progress.lost >= patience:
+                progress.state = "failed"
+                progress.problem = (
+                    f"contact was lost: {str(error).rstrip('.')}. If the host is up it carries "
+                    "on, and `fiolab resume` collects the rest."
+                )
+        progress.seen = time.time()
+        self.folder.write_progress(progress)
+
+    def fetch(self, linger: int = 0) -> Section:
+        """Stores every finished sample, and gives the runner's status."""
+        while True:
+            lines = [command("discard", *self._stored)]
+            if self.stop_requested():
+                lines.append('[ ! -e "$run/runner" ] || halt "$run"')
+            reply = self.remote.call(["visits"], *lines, command("poll", linger))
+            self._stop_sent = self.stop_requested()
+            samples = unpack(reply)
+            for sample, files in samples.items():
+                if _whole(files):
+                    self.folder.add_sample(sample, files)
+            self._stored = list(samples)
+            if "more" not in reply.readings[""]:
+                return reply.readings[""]
+
+    def _count(self) -> set[str]:
+        wanted = set(self.plan.samples())
+        todo = wanted - self.folder.collected()
+        self.progress.total, self.progress.done = len(wanted), len(wanted) - len(todo)
+        return todo
+
+    def _note_activity(self, status: Section) -> None:
+        progress, now = self.progress, time.time()
+        todo = self._count()
+        current = next((s for s in reversed(status.all("now")) if s in todo), None)
+        if "prepare" in status.all("now"):
+            progress.doing = "writing test files"
+        elif current:
+            point = self.plan.points[point_of(current)]
+            chosen = self.manifest.chosen[point.chosen]
+            swept = {
+                k: v for k, v in point.params.items() if chosen.experiment.parameters[k].values[1:]
+            }
+            about = f"{chosen.name} {chosen.experiment.describe(swept)}".strip()
+            progress.doing = f"{about}, repeat {repeat_of(current)}"
+        # The plan's guess of what is left, corrected by how its guesses have held so far.
+        left = seconds_for(self.plan, todo, prepared=self.folder.collected())
+        guessed, taken = progress.planned_seconds - left, now - (progress.started or now)
+        if left != progress.left_seconds:
+            pace = (taken + 10) / (max(guessed, 0) + 10)
+            under_way = min((now - (progress.seen or now)) / 2, left / max(len(todo), 1))
+            progress.left_seconds, progress.expected_end = left, now + left * pace - under_way
+
+    def _conclude(self, status: Section) -> None:
+        progress, todo = self.progress, self._count()
+        runner = status.text("runner")
+        troubles = [status.all(key)[0] for key in status.prefixed("abandoned.")]
+        troubles += [f"a setting could not be restored: {s}." for s in status.all("unrestored")]
+        if runner == "dead" and todo:
+            # Its test files stay, so that a resumed run need not write them again.
+            self.remote.call(["visits"], command("discard", *self._stored))
+            troubles.append(
+                f"the runner was killed, or the host rebooted. {_RESUME}; "
+                "`fiolab clean` removes its test files instead."
+            )
+        else:
+            self.remote.call(["visits"], "forget")
+        progress.doing, progress.state = "", "failed" if troubles or todo else "done"
+        if todo and not troubles:
+            if "stopped" in status or self.stop_requested():
+                progress.state = "stopped"
+                troubles.append(f"the run was stopped. {_RESUME}.")
+            else:
+                cause = status.text("log") or "is the disk of fiolab_state_dir full?"
+                troubles.append(f"the runner ended early ({cause}). {_RESUME}.")
+        progress.problem = " ".join(dict.fromkeys(troubles)) or None
+
+
+def _whole(files: dict[str, bytes]) -> bool:
+    """False for a sample that a full disk or a power cut left short; it is measured again."""
+    end = Readings(files.get("readings.txt", b""))["end"]
+    if end.number("exit") == 0:
+        return files.get("fio.json", b"").rstrip().endswith(b"\n}")
+    return bool(end.values)

@@ -1,0 +1,113 @@
+"""Reads and checks the `fiolab_` variables of a host."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from fiolab import units
+from fiolab.errors import FiolabError, suggest
+from fiolab.model.plan import HostEntry, TargetEntry
+
+HOST_VARIABLES = ("targets", "labels", "fio", "state_dir", "reconnect_seconds")
+# What a plain `ansible-playbook` run says in place of the command line.
+PLAY_VARIABLES = ("what", "out", "set", "scale", "repeats")
+_KNOWN = [f"fiolab_{name}" for name in (*HOST_VARIABLES, *PLAY_VARIABLES)]
+_TARGET_KEYS = tuple(TargetEntry.model_fields)
+
+
+class Mistake(FiolabError):
+    """`word` is text to look for in the inventory's files, to tell the line."""
+
+    def __init__(self, word: object, message: str) -> None:
+        super().__init__(message)
+        self.word = str(word)
+
+
+def host_entry(name: str, variables: Mapping[str, Any], paths: Sequence[str] = ()) -> HostEntry:
+    """`paths` come from `--target`, and replace the inventory's targets."""
+    for key in variables:
+        if key.lower().startswith(("fiolab_", "fiolab-")) and key not in _KNOWN:
+            raise Mistake(key, f"unknown variable '{key}'. {suggest(key, _KNOWN)}")
+    given = variables.get("fiolab_targets", [])
+    listed = given if isinstance(given, list | tuple) else [given]
+    if "fiolab_targets" in variables and not listed:
+        raise Mistake("fiolab_targets", "fiolab_targets is empty. Name a folder, or remove it.")
+    own = [_target(item) for item in listed]
+    # A path that the inventory knows keeps its name, and so its history.
+    known = {target.path: target for target in own}
+    targets = [known.get(target.path, target) for target in map(_target, paths)] or own
+    for field in ("name", "path"):
+        values = [getattr(target, field) for target in targets]
+        if twice := next((value for value in values if values.count(value) > 1), None):
+            raise Mistake(twice, f"two targets have the {field} '{twice}'. Remove or change one.")
+    entry = HostEntry(
+        name=name,
+        groups=[str(group) for group in variables.get("group_names", [])],
+        labels=_labels(variables.get("fiolab_labels", {})),
+        targets=targets,
+        fio=_text("fiolab_fio", variables["fiolab_fio"]) if "fiolab_fio" in variables else None,
+    )
+    if "fiolab_state_dir" in variables:
+        entry.state_dir = _path("fiolab_state_dir", variables["fiolab_state_dir"])
+    if (patience := variables.get("fiolab_reconnect_seconds")) is not None:
+        try:
+            entry.reconnect_seconds = units.parse_seconds(str(patience))
+        except ValueError as error:
+            raise Mistake("fiolab_reconnect_seconds", str(error)) from None
+    return entry
+
+
+def _text(key: str, value: object) -> str:
+    if not isinstance(value, str) or not value or re.search(r"[\x00-\x1f\x7f]", value):
+        raise Mistake(key, f"{key} must be one line of text, not {value!r}. Put it in quotes.")
+    return str(value)
+
+
+def _path(key: str, value: object) -> str:
+    path = _text(key, value)
+    if path.startswith("["):
+        raise Mistake(path, f"""{path} is not a list. In an INI file, write '["/a", "/b"]'.""")
+    if not path.startswith("/"):
+        raise Mistake(path, f"'{path}' is not an absolute path. Start it with /.")
+    return re.sub("/+", "/", path).rstrip("/") or "/"
+
+
+def _target(item: object) -> TargetEntry:
+    if not isinstance(item, Mapping):
+        item = {"path": item}
+    for key in item:
+        if key not in _TARGET_KEYS:
+            raise Mistake(key, f"a target has no key '{key}'. {suggest(key, _TARGET_KEYS)}")
+    if "path" not in item:
+        raise Mistake(item.get("name", "fiolab_targets"), "a target needs a path. Add one.")
+    path = _path("path", item["path"])
+    texts = {key: _text(key, value) for key, value in item.items()}
+    return TargetEntry.model_validate({"name": path, **texts, "path": path})
+
+
+def _labels(labels: object) -> dict[str, str]:
+    if not isinstance(labels, Mapping):
+        raise Mistake("fiolab_labels", "fiolab_labels takes keys and values, such as {rack: a1}.")
+    for key, value in labels.items():
+        # By now YAML has made False of `no` and 1.1 of `1.10`, and the text is lost.
+        if isinstance(value, bool | float) or not isinstance(value, str | int):
+            raise Mistake(key, f"the label '{key}' was read as {value!r}. Put its value in quotes.")
+    return {str(key): str(value) for key, value in labels.items()}
+
+
+def locate(mistake: Mistake, host: str, sources: Iterable[str]) -> FiolabError:
+    """Ansible's public interface keeps no line numbers, so the files are searched."""
+    word = re.compile(rf"(?<![\w/]){re.escape(mistake.word)}(?![\w/])")
+    for source in map(Path, sources):
+        beside = [source.parent / "host_vars", source.parent / "group_vars"]
+        for file in (f for top in (source, *beside) for f in (top, *sorted(top.rglob("*")))):
+            if not file.is_file():
+                continue
+            lines = file.read_text(errors="replace").split("\n")
+            hits = [n for n, line in enumerate(lines) if word.search(line.partition("#")[0])]
+            own = next((n for n, line in enumerate(lines) if host in line), 0)
+            if hits:
+                line = next((n for n in hits if n >= own), hits[0]) + 1
+                return FiolabError(f"{file}:{line}: for host {host}, {mistake}")
+    return FiolabError(f"For host {host}, {mistake}")

@@ -1,0 +1,103 @@
+"""Runs fiolab's shell functions on a host, through whatever connection Ansible has to it.
+
+Everything travels on standard input and output, so a host needs no sftp, scp or tar.
+"""
+
+import re
+import shlex
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache
+
+from fiolab import assets
+from fiolab.collect.readings import Readings
+from fiolab.model.plan import HostEntry
+
+# Takes a command, its input and a time limit; gives its output and error text.
+Execute = Callable[[str, bytes, float], tuple[bytes, str]]
+
+# A login script may print anything before the first; a cut connection loses the second.
+_BEGIN, _END = "fiolab-reply-begins", "fiolab-reply-ends"
+_PATIENCE_S = 120
+
+
+class HostError(Exception):
+    """The host cannot do what was asked. The message says why, and what to do."""
+
+
+class Unreachable(HostError):
+    """The connection failed, and trying again may help."""
+
+
+@dataclass
+class Reply:
+    readings: Readings
+    raw: bytes
+    payload: bytes
+
+
+@cache
+def _source(name: str) -> str:
+    places = (assets.COLLECTORS, assets.PLAYBOOKS / "roles" / "fiolab" / "files")
+    path = next(path for place in places if (path := place / f"{name}.sh").is_file())
+    return path.read_text(encoding="utf-8")
+
+
+def command(*words: object) -> str:
+    return shlex.join(map(str, words))
+
+
+@dataclass
+class Remote:
+    execute: Execute
+    entry: HostEntry
+    run_id: str = ""
+    # What a second run is told about this one.
+    description: str = ""
+
+    def script(self, libraries: Iterable[str], body: str) -> str:
+        variables = {
+            "state": self.entry.state_dir or "",
+            "shared": "",
+            "run_id": self.run_id,
+            "description": " ".join(self.description.split()),
+        }
+        return "\n".join(
+            [f"{name}={shlex.quote(value)}" for name, value in variables.items()]
+            + [_source(name) for name in ("readings", "state", "settings", *libraries)]
+            + [body]
+        )
+
+    def call(self, libraries: Iterable[str], *lines: str, patience: float = _PATIENCE_S) -> Reply:
+        # A shell runs no part of a group that it has not read whole, should the transfer be cut.
+        script = self.script(libraries, "\n".join(lines))
+        framed = f"{{\necho {_BEGIN}\ntrap 'echo {_END}' EXIT\n{script}\n}} </dev/null\n"
+        output, errors = self.execute("sh", framed.encode(), patience + len(framed) / 50e3)
+        _, begun, reply = output.partition(f"{_BEGIN}\n".encode())
+        reply, ended, _ = reply.rpartition(f"{_END}\n".encode())
+        said = " ".join(errors.split())[-300:]
+        if not begun and said:
+            raise HostError(f"cannot run sh: {said}. Hosts must be Linux or Android.")
+        if not ended:
+            raise Unreachable(f"the connection was cut. {said}".strip())
+        raw, _, payload = reply.partition(b"[files]\n")
+        readings = Readings(raw)
+        if error := readings[""].text("error"):
+            raise HostError(error)
+        return Reply(readings, raw, payload)
+
+    def send(self, data: bytes, path: str) -> None:
+        self.execute(command("sh", "-c", 'cat >"$0"', path), data, _PATIENCE_S + len(data) / 50e3)
+
+
+def unpack(reply: Reply) -> dict[str, dict[str, bytes]]:
+    """The files of a `poll`, by sample: sizes as `wc -c` prints them, then all their bytes."""
+    listing = reply.raw.partition(b"[sizes]\n")[2].decode(errors="replace")
+    samples: dict[str, dict[str, bytes]] = {}
+    start = 0
+    for size, sample, name in re.findall(r"^ *(\d+) (\d+-\d+)/(\w[^/\n]*)$", listing, re.MULTILINE):
+        samples.setdefault(sample, {})[name] = reply.payload[start : start + int(size)]
+        start += int(size)
+    if start != len(reply.payload):
+        raise Unreachable("a transfer arrived damaged")
+    return samples

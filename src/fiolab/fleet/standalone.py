@@ -1,0 +1,48 @@
+"""Opens and closes a run under plain `ansible-playbook`, where no `fiolab` command does."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, get_args
+
+from fiolab.errors import FiolabError, suggest
+from fiolab.model.experiment import Scale
+from fiolab.plan.request import new_manifest
+from fiolab.store.folder import RunFolder, default_path
+
+
+def create_run(variables: Mapping[str, Any]) -> RunFolder:
+    given = variables["hostvars"][variables["inventory_hostname"]]
+    if "fiolab_what" not in given:
+        raise FiolabError("Say what to run, such as: -e fiolab_what=demo")
+    scale, repeats = given.get("fiolab_scale", "standard"), str(given.get("fiolab_repeats", 0))
+    if scale not in get_args(Scale):
+        raise FiolabError(f"fiolab_scale cannot be '{scale}'. {suggest(scale, get_args(Scale))}")
+    if not repeats.isdecimal():
+        raise FiolabError(f"fiolab_repeats cannot be '{repeats}'. Give a whole number.")
+    if not isinstance(values := given.get("fiolab_set", {}), Mapping):
+        raise FiolabError("""fiolab_set takes keys and values: -e '{"fiolab_set": {"bs": "4k"}}'""")
+    manifest = new_manifest(
+        _listed(given["fiolab_what"]),
+        scale,
+        {str(key): _listed(value) for key, value in values.items()},
+        int(repeats) or None,
+    )
+    manifest.inventory = [str(source) for source in variables["ansible_inventory_sources"]]
+    out = Path(given["fiolab_out"]) if "fiolab_out" in given else default_path(manifest.name)
+    return RunFolder.create(out, manifest)
+
+
+def _listed(value: object) -> list[str]:
+    return [str(item) for item in value] if isinstance(value, list) else str(value).split(",")
+
+
+def report(folder: RunFolder) -> dict[str, Any]:
+    """Fails the play if the run is incomplete, so that its exit code can be trusted."""
+    from fiolab.collect.load import load_run
+    from fiolab.report.page import write_report
+
+    run = load_run(folder.path)
+    write_report([run], folder.report)
+    gaps = {f"{s.host}: {s.reason}" for s in run.samples if s.status in ("failed", "missing")}
+    message = "\n".join([f"The report is {folder.report}", *sorted(gaps)])
+    return {"changed": True, "failed": not run.complete, "msg": message}

@@ -1,0 +1,100 @@
+"""Starts a run on a host, or whatever is left of it."""
+
+import time
+from collections.abc import Collection
+
+from fiolab.collect.facts import read_host
+from fiolab.errors import FiolabError
+from fiolab.fleet.remote import Remote, command
+from fiolab.fleet.survey import survey_with_fio
+from fiolab.model.manifest import Manifest
+from fiolab.model.plan import Plan, Progress
+from fiolab.model.run import Host
+from fiolab.plan import steps
+from fiolab.plan.planner import make_plan
+from fiolab.store.files import write_whole
+from fiolab.store.folder import HostFolder
+
+
+class Refused(FiolabError):
+    """Nothing was run on the host, because it would have been wrong to."""
+
+
+def start(remote: Remote, manifest: Manifest, folder: HostFolder) -> Progress:
+    """A host that has results already keeps its plan, once it is shown to be the same host."""
+    host, raw = survey_with_fio(remote)
+    _refuse_if_busy(host.facts.busy)
+    try:
+        plan = make_plan(manifest, host.facts, host.targets)
+    except FiolabError as error:
+        raise Refused(str(error)) from None
+    collected = folder.collected()
+    if collected and (earlier := folder.read_plan()):
+        _check_same(read_host(folder.read_entry(), folder.facts.read_bytes()), host)
+        plan = _carry_over(earlier, plan)
+    else:
+        folder.write_entry(remote.entry)
+        write_whole(folder.facts, raw)
+    folder.write_plan(plan)
+    if len(plan.refusals) == len(host.targets):
+        return Progress(state="refused")
+    total = len(plan.samples())
+    if not (todo := set(plan.samples()) - collected):
+        return Progress(state="done", done=total, total=total)
+    launch(remote, manifest, plan, host, todo)
+    now = time.time()
+    return Progress(
+        state="running",
+        doing="starting",
+        done=total - len(todo),
+        total=total,
+        started=now,
+        seen=now,
+        planned_seconds=steps.seconds_for(plan, todo),
+        expected_end=now + steps.seconds_for(plan, todo),
+    )
+
+
+def launch(
+    remote: Remote, manifest: Manifest, plan: Plan, host: Host, samples: Collection[str]
+) -> None:
+    lines = steps.steps(manifest, plan, host.facts, host.targets, samples)
+    bundle = remote.script([*steps.collectors(manifest), "runner"], lines)
+    reply = remote.call(["visits"], command("start", bundle))
+    _refuse_if_busy(reply.readings[""].text("busy"))
+
+
+def _refuse_if_busy(holder: str | None) -> None:
+    if holder:
+        raise Refused(f"the host is busy with {holder}. Wait for it, or end it with `fiolab stop`.")
+
+
+def _identity(host: Host) -> dict[str, object]:
+    known: dict[str, object] = {"the kernel": host.facts.kernel, "fio": host.facts.fio_version}
+    for target in host.targets:
+        facts = target.facts
+        # Elsewhere the id follows the device's number, which a reboot may change.
+        lasting = facts.filesystem_id if facts.filesystem in ("ext4", "btrfs") else None
+        device = (facts.device_model, facts.serial, facts.firmware, facts.capacity_bytes)
+        known[f"the device under {target.path}"] = (*device, facts.filesystem, lasting)
+    return known
+
+
+def _check_same(before: Host, now: Host) -> None:
+    was, current = _identity(before), _identity(now)
+    if changed := [name for name in was if was[name] != current.get(name)]:
+        raise Refused(
+            f"{' and '.join(changed)} changed since the run began, so new samples would not "
+            "belong with the old. Put that back (is the target mounted?), or start a new run."
+        )
+
+
+def _carry_over(earlier: Plan, fresh: Plan) -> Plan:
+    """The earlier plan, with the sysfs paths of today: a reboot may rename the disks."""
+    if [point.params for point in earlier.points] != [point.params for point in fresh.points]:
+        raise Refused("the host no longer has the points that it began with. Start a new run.")
+    for old, new in zip(earlier.points, fresh.points, strict=True):
+        if old.settings and new.skip:
+            raise Refused(f"{new.skip}. Resume with the options that the run began with.")
+        old.settings = new.settings
+    return earlier

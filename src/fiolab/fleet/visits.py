@@ -1,0 +1,196 @@
+"""What each step of the playbooks does. The action plugin only adapts Ansible to this."""
+
+import getpass
+import os
+import socket
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from fiolab.errors import FiolabError
+from fiolab.fleet import standalone
+from fiolab.fleet.ansible import Order
+from fiolab.fleet.follow import Follower
+from fiolab.fleet.inventory import Mistake, host_entry, locate
+from fiolab.fleet.remote import Execute, HostError, Remote
+from fiolab.fleet.start import Refused, start
+from fiolab.fleet.survey import survey
+from fiolab.model.plan import HostEntry, Progress
+from fiolab.store.folder import RunFolder
+
+Outcome = dict[str, Any]
+
+
+@dataclass
+class Visit:
+    """One step on one host."""
+
+    host: str
+    variables: Mapping[str, Any]
+    execute: Execute
+    order: Order
+
+    def entry(self, host: str) -> HostEntry:
+        try:
+            return host_entry(host, self.variables["hostvars"][host], self.order.targets)
+        except Mistake as mistake:
+            raise locate(mistake, host, self.variables["ansible_inventory_sources"]) from None
+
+    @cached_property
+    def run(self) -> RunFolder:
+        return RunFolder(Path(self.order.run or self.variables["_fiolab_opened"]["run"]))
+
+    def remote(self, entry: HostEntry, run_id: str = "") -> Remote:
+        who = f"{_user()}@{socket.gethostname()}"
+        return Remote(
+            self.execute, entry, run_id, f"run {self.run.path} of {who}" if run_id else ""
+        )
+
+    def abandoned(self) -> bool:
+        """Whether the `fiolab` command that started Ansible has been killed."""
+        with suppress(ProcessLookupError):
+            os.kill(self.order.controller or os.getpid(), 0)
+            return False
+        return True
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return str(os.getuid())
+
+
+def check(visit: Visit) -> Outcome:
+    """Runs once, before any host is touched."""
+    for host in visit.variables["ansible_play_hosts_all"]:
+        visit.entry(host)
+    return {}
+
+
+def open_run(visit: Visit) -> Outcome:
+    """Runs once: checks every host's variables, then lists them all in the run folder."""
+    entries = [visit.entry(host) for host in visit.variables["ansible_play_hosts_all"]]
+    run = visit.run if visit.order.run else standalone.create_run(visit.variables)
+    known = bool(run.hosts())
+    for entry in entries:
+        # A resumed run keeps to its own hosts, whatever the inventory has gained since.
+        if not known:
+            run.host(entry.name).write_entry(entry)
+    return {"run": str(run.path.resolve()), "hosts": len(entries)}
+
+
+def start_host(visit: Visit) -> Outcome:
+    folder, manifest = visit.run.host(visit.host), visit.run.read_manifest()
+    if not folder.path.exists() or visit.abandoned():
+        return {"over": True}
+    remote = visit.remote(folder.read_entry(), manifest.id)
+    progress, plan = folder.read_progress(), folder.read_plan()
+    try:
+        if plan and progress.state == "done" and set(plan.samples()) <= folder.collected():
+            return {"over": True}
+        # A resumed host may still be at work, or hold samples that were never fetched.
+        follower = plan and Follower(remote, manifest, folder, plan, progress, lambda: False)
+        if follower and follower.fetch().text("runner") == "running":
+            progress.state, progress.problem, progress.lost = "running", None, None
+        elif visit.run.stop_requested():
+            progress = Progress(
+                state="stopped", problem="the run was stopped before it began here."
+            )
+        else:
+            progress = start(remote, manifest, folder)
+            if follower and progress.state == "done":
+                remote.call(["visits"], "forget")
+    except (Refused, HostError) as error:
+        progress.state = "refused" if isinstance(error, Refused) else "failed"
+        progress.problem = str(error)
+    folder.write_progress(progress)
+    return {"changed": not progress.over, "over": progress.over}
+
+
+def follow_host(visit: Visit) -> Outcome:
+    """Stays with the host if that starves no other of a fork; otherwise polls it once."""
+    folder, manifest = visit.run.host(visit.host), visit.run.read_manifest()
+    progress, plan = folder.read_progress(), folder.read_plan()
+    if progress.over or not plan:
+        return {"over": True}
+    remote = visit.remote(folder.read_entry(), manifest.id)
+    follower = Follower(remote, manifest, folder, plan, progress, visit.run.stop_requested)
+    hosts = len(visit.variables["ansible_play_batch"])
+    stay = hosts <= visit.variables["ansible_forks"]
+    # Each round nests one include deeper, so rounds are spread to number under a hundred.
+    age = time.time() - (progress.started or 0)
+    interval = max(2, hosts / 3) if stay else max(10, progress.planned_seconds / 40, age / 10)
+    try:
+        while True:
+            follower.wait(interval, visit.abandoned, may_linger=stay)
+            if visit.abandoned():
+                return {"over": True}
+            follower.poll(may_linger=stay)
+            if progress.over or not stay:
+                return {"over": progress.over}
+    except HostError as error:
+        progress.state, progress.problem = "failed", str(error)
+        folder.write_progress(progress)
+        return {"over": True}
+
+
+def survey_host(visit: Visit) -> Outcome:
+    remote = visit.remote(visit.entry(visit.host))
+    _, raw = survey(remote)
+    return {"entry": remote.entry.model_dump(), "facts": raw.decode(errors="replace")}
+
+
+def setup_host(visit: Visit) -> Outcome:
+    entry = visit.entry(visit.host)
+    if entry.fio:
+        return {"msg": f"nothing to install: fiolab_fio names {entry.fio}"}
+    said = visit.remote(entry).call(["setup"], "setup", patience=1800).readings[""]
+    if installed := said.text("installed"):
+        return {"changed": True, "msg": f"installed {installed}"}
+    return {"msg": f"{said.text('present')} is installed already"}
+
+
+def clean_host(visit: Visit) -> Outcome:
+    said = visit.remote(visit.entry(visit.host)).call(["visits"], "clean").readings[""]
+    if holder := said.text("busy"):
+        raise Refused(f"the host is busy with {holder}. End it first, with `fiolab stop`.")
+    if stuck := said.all("kept") + said.all("unrestored"):
+        raise HostError(
+            f"cannot undo {', '.join(stuck)}. Is it read-only, or does it need --become?"
+        )
+    if "cleaned" not in said:
+        return {"msg": "nothing to clean"}
+    parts = [f"removed {said.text('cleaned')}"]
+    parts += [f"the test files of run {run}" for run in said.all("removed")]
+    parts += [f"{len(lost)} samples never collected" for lost in [said.all("unfetched")] if lost]
+    return {"changed": True, "msg": ", ".join(parts)}
+
+
+STEPS: dict[str, Callable[[Visit], Outcome]] = {
+    "check": check,
+    "open": open_run,
+    "start": start_host,
+    "follow": follow_host,
+    "report": lambda visit: standalone.report(visit.run),
+    "survey": survey_host,
+    "setup": setup_host,
+    "clean": clean_host,
+}
+
+
+def perform(step: str, visit: Visit) -> Outcome:
+    try:
+        return STEPS[step](visit)
+    except (FiolabError, HostError) as error:
+        return {"failed": True, "refused": isinstance(error, FiolabError), "msg": str(error)}
+    except OSError as error:
+        return {
+            "failed": True,
+            "msg": f"cannot store results in {error.filename or 'the run folder'}: {error.strerror}. "
+            "The host keeps them; make room, then run `fiolab resume`.",
+        }

@@ -1,0 +1,41 @@
+"""How far the kernel's counters moved during one sample."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class DeviceCounters:
+    reads: int
+    read_bytes: int
+    writes: int
+    write_bytes: int
+    # Summed over requests, so that over a second it is the mean number in flight.
+    queued_s: float
+
+
+@dataclass(frozen=True, slots=True)
+class ProcessCounters:
+    """What fio itself sent to storage. A buffered write counts when its page is dirtied."""
+
+    read_bytes: int
+    write_bytes: int
+
+
+@dataclass(frozen=True, slots=True)
+class CpuCounters:
+    """Seconds, summed over the cores that were read."""
+
+    usr_s: float
+    sys_s: float
+    iowait_s: float
+    total_s: float
+    idle_s: float
+
+
+@dataclass(frozen=True, slots=True)
+class Counters:
+    """None where they could not be read."""
+
+    device: DeviceCounters | None = None
+    process: ProcessCounters | None = None
+    cpu: CpuCounters | None = None

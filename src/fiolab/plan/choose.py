@@ -1,0 +1,121 @@
+"""Turns names, files and `--set` into the experiments of a run, with their final values."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from fiolab.errors import FiolabError, suggest
+from fiolab.model.experiment import Scale
+from fiolab.model.manifest import Chosen
+from fiolab.model.record import Value
+from fiolab.model.suite import Suite
+from fiolab.plan import catalog, experiments
+from fiolab.plan.document import Document, Place
+from fiolab.plan.points import try_out
+from fiolab.plan.settings import SETTINGS
+
+MAX_SAMPLES = 100_000
+
+
+def choose(
+    what: Sequence[str],
+    scale: Scale = "standard",
+    values: Mapping[str, Sequence[str]] | None = None,
+    repeats: int | None = None,
+    base: Path = Path(),
+) -> list[Chosen]:
+    """Later wins: a parameter's own values, the scale's, a suite's, then `values`."""
+    found = [pair for name in what for pair in _load(catalog.find(name, base), scale, ())]
+    chosen = [one for one, _ in found]
+    for name, texts in (values or {}).items():
+        _override(chosen, name, texts)
+    for one in chosen:
+        one.experiment.repeats = repeats or one.experiment.repeats
+    check_size(chosen, targets=1)
+    first: dict[str, Path] = {}
+    for one, path in found:
+        if first.setdefault(one.name, path).resolve() != path.resolve():
+            raise FiolabError(
+                f"{first[one.name]} and {path} would both be called '{one.name}'. Rename one."
+            )
+        try:
+            try_out(one)
+        except FiolabError as error:
+            raise experiments.locate(path, error) from None
+    return chosen
+
+
+def check_size(chosen: Sequence[Chosen], targets: int) -> None:
+    samples = targets * sum(
+        one.experiment.repeats
+        * math.prod(len(p.values) for p in one.experiment.parameters.values())
+        for one in chosen
+    )
+    if samples > MAX_SAMPLES:
+        raise FiolabError(
+            f"That is {samples:,} samples on a host, and the limit is {MAX_SAMPLES:,}. "
+            "Sweep fewer values, or split the run."
+        )
+
+
+def _load(path: Path, scale: Scale, within: tuple[Path, ...]) -> list[tuple[Chosen, Path]]:
+    if path.suffix.lower() == ".fio":
+        return [(experiments.read_job_file(path), path)]
+    document = Document(path)
+    if "experiments" in document.data:
+        return _load_suite(document, scale, (*within, path.resolve()))
+    one = experiments.read_experiment(document)
+    for name, values in one.experiment.scales.get(scale, {}).items():
+        one.experiment.parameters[name].values = values
+    return [(one, path)]
+
+
+def _load_suite(
+    document: Document, scale: Scale, within: tuple[Path, ...]
+) -> list[tuple[Chosen, Path]]:
+    found = []
+    for index, entry in enumerate(document.read_as(Suite).experiments):
+        place: Place = ("experiments", index)
+        try:
+            path = catalog.find(entry.experiment, document.path.parent)
+        except FiolabError as error:
+            raise document.error(place, str(error)) from None
+        if path.resolve() in within:
+            raise document.error(place, "this suite includes itself. Remove the entry.")
+        members = _load(path, scale, within)
+        chosen = [one for one, _ in members]
+        # Every scale is checked, so that a typo does not wait for the day that it is used.
+        for level, values in entry.scales.items():
+            scratch = [one.model_copy(deep=True) for one in chosen]
+            _apply(document, (*place, "scales", level), scratch, values)
+        _apply(document, (*place, "set"), chosen, entry.set | entry.scales.get(scale, {}))
+        for one in chosen:
+            one.experiment.repeats = entry.repeats or one.experiment.repeats
+        found += members
+    return found
+
+
+def _apply(
+    document: Document, place: Place, chosen: list[Chosen], values: Mapping[str, list[Value]]
+) -> None:
+    for name, texts in values.items():
+        try:
+            _override(chosen, name, texts)
+        except FiolabError as error:
+            raise document.error((*place, name), str(error)) from None
+
+
+def _override(chosen: Sequence[Chosen], name: str, texts: Sequence[Value]) -> None:
+    declared = [one.experiment.parameters for one in chosen]
+    if name in SETTINGS:
+        for parameters in declared:
+            parameters.setdefault(name, SETTINGS[name].model_copy())
+    takers = [parameters[name] for parameters in declared if name in parameters]
+    if not takers:
+        known = [*SETTINGS, *(key for parameters in declared for key in parameters)]
+        raise FiolabError(f"No chosen experiment has a parameter '{name}'. {suggest(name, known)}")
+    for parameter in takers:
+        try:
+            parameter.values = experiments.parse_values(parameter, texts)
+        except ValueError as error:
+            raise FiolabError(f"{name}: {error}") from None

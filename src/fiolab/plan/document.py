@@ -1,0 +1,166 @@
+"""Reads the files that users type, and remembers the line of everything in them.
+
+Every YAML scalar is kept as the text that was typed. The field it lands in decides its type,
+so `no`, `010` and `1:30` never turn into False, 8 and 90 on the way.
+"""
+
+import codecs
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
+
+import yaml
+
+from fiolab.errors import FiolabError, suggest
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+MAX_BYTES = 4 * 2**20
+MAX_NODES = 500_000
+MAX_DEPTH = 30
+
+Place = tuple[str | int, ...]
+_M = TypeVar("_M", bound="BaseModel")
+
+
+def read_text(path: Path) -> str:
+    """As any editor may have saved it: with a BOM, as UTF-16, or with Windows line ends."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise FiolabError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+    if len(data) > MAX_BYTES:
+        raise FiolabError(f"{path} is over 4 MiB. Is it the right file?")
+    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = data.decode("utf-16" if utf16 else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise FiolabError(f"{path}:{line}: this is not UTF-8. Save the file as UTF-8.") from None
+    if "\0" in text:
+        raise FiolabError(f"{path} is not a text file. Save it as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+class Document:
+    """A YAML file: `data` holds its mappings, lists and strings."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lines: dict[Place, int] = {(): 1}
+        text = read_text(path)
+        try:
+            root = yaml.compose(text, Loader=yaml.SafeLoader)
+        except yaml.MarkedYAMLError as error:
+            raise self._syntax_error(error, text) from None
+        except (yaml.YAMLError, RecursionError) as error:
+            cause = str(error).splitlines()[0]
+            raise FiolabError(f"{path} is not YAML that fiolab can read: {cause}.") from None
+        if not isinstance(root, yaml.MappingNode):
+            raise self.error((), "expected lines of the form `key: value`.")
+        self.data: dict[str, Any] = self._convert(root, ())
+
+    def error(self, place: Place, message: str) -> FiolabError:
+        while place not in self._lines:
+            place = place[:-1]
+        return FiolabError(f"{self.path}:{self._lines[place]}: {message}")
+
+    def read_as(self, model: type[_M]) -> _M:
+        """Validates the data. Where a list is expected, one item may stand without brackets."""
+        from pydantic import ValidationError
+
+        while True:
+            try:
+                return model.model_validate(self.data)
+            except ValidationError as invalid:
+                errors = invalid.errors()
+            bare = [e["loc"] for e in errors if e["type"] == "list_type"]
+            if not bare:
+                # A mistyped key also leaves the right one missing; the typo is the cause.
+                first = min(errors, key=lambda e: e["type"] != "extra_forbidden")
+                raise self.error(first["loc"], _explain(model, dict(first)))
+            for place in bare:
+                parent: Any = self.data
+                for key in place[:-1]:
+                    parent = parent[key]
+                parent[place[-1]] = [parent[place[-1]]]
+
+    def _syntax_error(self, error: yaml.MarkedYAMLError, text: str) -> FiolabError:
+        line = error.problem_mark.line if error.problem_mark else 0
+        near = text.split("\n")[line]
+        hint = "Check the indentation, and quote text that holds `: ` or starts with a symbol."
+        if "\t" in near:
+            hint = "Use spaces, not tabs."
+        elif error.context_mark and error.context_mark.line < line and "flow" in str(error.context):
+            line, hint = error.context_mark.line, "Close the bracket that opens here."
+        return FiolabError(f"{self.path}:{line + 1}: {error.problem}. {hint}")
+
+    def _convert(self, node: yaml.Node, place: Place) -> Any:
+        self._lines.setdefault(place, node.start_mark.line + 1)
+        if len(place) > MAX_DEPTH or len(self._lines) > MAX_NODES:
+            raise self.error(place, "the file is nested or repeated too deeply. Write it out.")
+        if isinstance(node, yaml.SequenceNode):
+            return [self._convert(item, (*place, index)) for index, item in enumerate(node.value)]
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, place)
+        return node.value
+
+    def _mapping(self, node: yaml.MappingNode, place: Place) -> dict[str, Any]:
+        merged: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        seen: dict[str, int] = {}
+        for key, value in node.value:
+            line = key.start_mark.line + 1
+            if not isinstance(key, yaml.ScalarNode):
+                raise FiolabError(f"{self.path}:{line}: quote text that starts with {{ or [.")
+            if key.value in seen:
+                raise FiolabError(
+                    f"{self.path}:{line}: '{key.value}' is already set on line "
+                    f"{seen[key.value]}. Keep one of the two."
+                )
+            seen[key.value] = self._lines[*place, key.value] = line
+            if isinstance(value, yaml.ScalarNode) and not value.value and not value.style:
+                raise self.error((*place, key.value), f"'{key.value}' has no value. Give it one.")
+            converted = self._convert(value, (*place, key.value))
+            if key.value == "<<" and isinstance(converted, dict):
+                merged = converted
+            else:
+                own[key.value] = converted
+        return merged | own
+
+
+def _explain(model: type["BaseModel"], error: dict[str, Any]) -> str:
+    place, given = error["loc"], error["input"]
+    names = [part for part in place if isinstance(part, str) and part != "[key]"]
+    name = names[-1] if names else "the file"
+    match error["type"]:
+        case "extra_forbidden":
+            return f"unknown key '{name}'. {suggest(name, _keys_at(model, place[:-1]))}"
+        case "missing":
+            return f"'{name}' is missing{f' from {names[-2]!r}' if names[1:] else ''}. Add it."
+        case "literal_error":
+            choices = error["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+            return f"'{given}' is not allowed here. {suggest(given, choices)}"
+        case "value_error":
+            return str(error["ctx"]["error"])
+        case "model_type" | "dict_type":
+            return f"'{name}' takes lines of the form `key: value`."
+    if isinstance(given, dict | list):
+        return (
+            f"expected a single value here, not a {type(given).__name__}. Quote it if it is text."
+        )
+    return f"'{given}' will not do for '{name}': {error['msg'][0].lower()}{error['msg'][1:]}."
+
+
+def _keys_at(model: type["BaseModel"], place: Place) -> list[str]:
+    for part in place:
+        if part in model.model_fields:
+            model = _model_in(model.model_fields[str(part)].annotation) or model
+    return [field.alias or name for name, field in model.model_fields.items()]
+
+
+def _model_in(annotation: Any) -> type["BaseModel"] | None:
+    if hasattr(annotation, "model_fields"):
+        return annotation  # type: ignore[no-any-return]
+    return next(filter(None, map(_model_in, get_args(annotation))), None)

@@ -1,0 +1,79 @@
+"""How long a job may take and how much it may write, before anything is known of the device."""
+
+import math
+from typing import NamedTuple
+
+from fiolab.model.facts import TargetFacts
+from fiolab.model.plan import Job
+from fiolab.model.workload import Workload
+from fiolab.plan.jobfile import JobFile
+from fiolab.plan.layout import files_of
+
+_FIO_START = 0.35
+
+
+class Speed(NamedTuple):
+    bytes_per_s: float
+    iops: float
+
+
+# Slower than any working device; a job that takes longer than this allows has hung.
+_SLOWEST = Speed(200e3, 10)
+
+
+def typical_speed(target: TargetFacts) -> Speed:
+    """A guess by kind of device. It serves estimates alone, never a result."""
+    device = target.device or ""
+    if device.startswith("mmcblk"):
+        return Speed(40e6, 2_000)
+    if device.startswith("nvme") or target.in_memory:
+        return Speed(2e9, 100_000)
+    # Virtual disks claim to rotate, whatever lies under them.
+    if target.rotational and device.startswith(("sd", "md", "dm-")):
+        return Speed(150e6, 200)
+    return Speed(500e6, 20_000)
+
+
+def estimate(jobfile: JobFile, target: TargetFacts) -> Job:
+    groups: list[list[tuple[float, float]]] = [[]]
+    written = 0.0
+    for name, job in jobfile.jobs():
+        if job.switch("stonewall") or "wait_for" in job.options:
+            groups.append([])
+        size = sum(files_of(name, job).values())
+        seconds, moved = _cost(job, size, typical_speed(target))
+        longest, _ = _cost(job, size, _SLOWEST)
+        if not job.only_reads:
+            written += moved * (1 - job.read_share)
+            # What sits in the page cache when the clock runs out must still be flushed.
+            longest += 0 if job.direct else size / 1e6
+        groups[-1].append((seconds, longest))
+    seconds, longest = (sum(max((c[i] for c in g), default=0) for g in groups) for i in (0, 1))
+    return Job(
+        text=str(jobfile),
+        seconds=round(_FIO_START + seconds, 2),
+        # The host's shell counts in 32 bits.
+        time_limit=min(math.ceil(60 + 2 * longest), 30 * 86400),
+        written_bytes=round(written),
+    )
+
+
+def _cost(job: Workload, file_bytes: int, speed: Speed) -> tuple[float, float]:
+    """Seconds taken and bytes moved."""
+    block = max(job.bs, 1)
+    each = job.number("io_size") or job.number("size") or file_bytes / job.numjobs
+    if count := job.number("number_ios"):
+        each = min(each, count * block)
+    total = each * job.numjobs * job.number("loops", 1)
+    waits = job.random or job.direct or any(map(job.switch, ("fsync", "fdatasync", "sync")))
+    per_io = block / speed.bytes_per_s + (1 / speed.iops if waits else 0.02 / speed.iops)
+    per_io += job.seconds("thinktime", "us") / job.number("thinktime_blocks", 1)
+    if rate := job.number("rate"):
+        per_io = max(per_io, block / rate / job.numjobs)
+    if rate := job.number("rate_iops"):
+        per_io = max(per_io, 1 / rate / job.numjobs)
+    seconds, runtime = total / block * per_io, job.seconds("runtime")
+    if runtime and (job.switch("time_based") or seconds > runtime):
+        seconds = runtime
+    seconds += job.seconds("ramp_time")
+    return seconds + job.seconds("startdelay"), seconds / per_io * block

@@ -1,0 +1,161 @@
+"""Reads an experiment from its file, and checks all of it that can be checked without a host."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from fiolab.errors import FiolabError, suggest
+from fiolab.model.chart import Chart
+from fiolab.model.experiment import Experiment
+from fiolab.model.facts import TargetFacts
+from fiolab.model.manifest import Chosen
+from fiolab.model.metrics import METRICS
+from fiolab.model.parameter import Parameter
+from fiolab.model.record import Value
+from fiolab.plan import jobfile, templates
+from fiolab.plan.document import Document, Place, read_text
+from fiolab.plan.settings import SETTINGS
+
+_BUILT_IN = ("job", "direction", "repeat")
+_RESERVED = (*_BUILT_IN, "host", "target", "seed", "repeat_seed", "min", "max")
+
+
+def parse_values(parameter: Parameter, texts: Sequence[Value]) -> list[Value]:
+    """Typed and without repeats: `4k, 4096` is one point."""
+    if not texts:
+        raise ValueError("there are no values. Give at least one.")
+    return list(dict.fromkeys(parameter.parse(str(text)) for text in texts))
+
+
+def read_job_file(path: Path) -> Chosen:
+    """A plain fio job file, as an experiment without parameters."""
+    text = read_text(path)
+    jobfile.parse(text, str(path))
+    experiment = Experiment(
+        title=path.stem,
+        question=f"How fast are the jobs in {path.name}?",
+        template=path.name,
+        charts=[
+            Chart(title=METRICS[metric].label, kind="bar", x="job", y=[metric])
+            for metric in ("iops", "bytes_per_s", "clat_p99_ns")
+        ],
+    )
+    return _chosen(path, experiment, {path.name: text})
+
+
+def read_experiment(document: Document) -> Chosen:
+    _declare_settings(document)
+    experiment = document.read_as(Experiment)
+    _type_values(document, experiment)
+    _check_charts(document, experiment)
+    _check_metrics(document, ("headline",), experiment.headline)
+    sources: dict[str, str] = {}
+    for key in ("template", "prepare", "warm_up"):
+        try:
+            if name := getattr(experiment, key):
+                templates.gather(name, document.path.parent, sources)
+        except LookupError as error:
+            raise document.error((key,), str(error)) from None
+    return _chosen(document.path, experiment, sources)
+
+
+def _chosen(path: Path, experiment: Experiment, sources: dict[str, str]) -> Chosen:
+    """The digest passes over comments, spacing and prose, which change no measurement."""
+    shape = [
+        [
+            line
+            for raw in re.sub(r"\{#.*?#\}", "", source, flags=re.DOTALL).split("\n")
+            if (line := re.split("[;#]", raw)[0].strip())
+        ]
+        for source in sources.values()
+    ]
+    digest = hashlib.sha256(json.dumps([shape, experiment.defragment]).encode()).hexdigest()
+    return Chosen(name=path.stem, definition=digest[:12], experiment=experiment, templates=sources)
+
+
+def _declare_settings(document: Document) -> None:
+    """Settings have their types already: a file gives only their values."""
+    declared = document.data.get("parameters")
+    for name, given in declared.items() if isinstance(declared, dict) else ():
+        if name in SETTINGS and isinstance(given, dict):
+            known = SETTINGS[name].model_dump(exclude_defaults=True)
+            declared[name] = known | given | {"type": known["type"]}  # type: ignore[index]
+
+
+def typed(
+    document: Document, place: Place, parameter: Parameter, texts: list[Value]
+) -> list[Value]:
+    for index, text in enumerate(texts or [None]):
+        try:
+            parse_values(parameter, [] if text is None else [text])
+        except ValueError as error:
+            raise document.error((*place, index), str(error)) from None
+    return parse_values(parameter, texts)
+
+
+def _type_values(document: Document, experiment: Experiment) -> None:
+    parameters = experiment.parameters
+    for name, parameter in parameters.items():
+        if name in _RESERVED or not re.fullmatch(r"[a-z][a-z0-9_]*", name):
+            raise document.error(
+                ("parameters", name),
+                f"'{name}' cannot name a parameter. Use lower-case letters, digits and _, "
+                f"and none of: {', '.join(_RESERVED)}.",
+            )
+        place = ("parameters", name, "values")
+        parameter.values = typed(document, place, parameter, parameter.values)
+    for scale, values in experiment.scales.items():
+        for name in values:
+            _check_name(document, ("scales", scale, name), name, parameters, "parameter")
+            values[name] = typed(document, ("scales", scale, name), parameters[name], values[name])
+
+
+def _check_name(document: Document, at: Place, name: str, known: Iterable[str], kind: str) -> None:
+    if name not in known:
+        raise document.error(at, f"there is no {kind} '{name}'. {suggest(name, known)}")
+
+
+def _check_metrics(document: Document, place: Place, metrics: Sequence[str]) -> None:
+    if not metrics:
+        raise document.error(place, "name at least one metric.")
+    for index, metric in enumerate(metrics):
+        _check_name(document, (*place, index), metric, METRICS, "metric")
+
+
+def type_where(document: Document, at: Place, where: dict[str, Value], owner: Experiment) -> None:
+    """Gives a `where` mapping the types of the parameters that it names."""
+    parameters = SETTINGS | owner.parameters
+    for name, text in where.items():
+        _check_name(document, (*at, name), name, [*parameters, "job", "direction"], "parameter")
+        if name in parameters:
+            where[name] = typed(document, (*at, name), parameters[name], [text])[0]
+
+
+def _check_charts(document: Document, experiment: Experiment) -> None:
+    dimensions = [*experiment.parameters, *SETTINGS, *_BUILT_IN]
+    for index, chart in enumerate(experiment.charts):
+        place = ("charts", index)
+        _check_metrics(document, (*place, "y"), chart.y)
+        if len({METRICS[metric].unit for metric in chart.y}) > 1:
+            raise document.error((*place, "y"), "these metrics differ in unit. Use two charts.")
+        if chart.x:
+            _check_name(document, (*place, "x"), chart.x, dimensions, "parameter")
+        if chart.mark:
+            _check_name(document, (*place, "mark"), chart.mark, vars(TargetFacts()), "fact")
+        type_where(document, (*place, "where"), chart.where, experiment)
+
+
+def locate(path: Path, error: FiolabError) -> FiolabError:
+    """Gives a fault that showed in rendering the file and line that it came from."""
+    message = str(error)
+    quoted = re.match(r"(?:in|(\S+):) `(.*?)`", message)
+    source = path.parent / quoted[1] if quoted and quoted[1] else path
+    if not quoted or not source.is_file():
+        return error
+    wanted = re.split("[= ]", quoted[2])[0] if quoted[1] else quoted[2]
+    for number, line in enumerate(read_text(source).split("\n"), 1):
+        if line.strip().startswith(wanted) if quoted[1] else wanted in line:
+            return FiolabError(f"{source}:{number}: {message.removeprefix(f'{quoted[1]}: ')}")
+    return error

@@ -1,0 +1,66 @@
+"""The files that a job uses, and the job that writes them beforehand.
+
+Left to itself, fio reads sparse files without touching the disk, and lays files out at the
+job's own block size, which may be one byte.
+"""
+
+from collections.abc import Iterable, Mapping
+
+from fiolab.model.workload import Workload
+from fiolab.plan.jobfile import JobFile, Section
+from fiolab.units import MIB
+
+MAX_FILES = 100_000
+_NAMES_A_LINE = 30
+
+
+def files_of(name: str, job: Workload) -> dict[str, int]:
+    """Each file that a job and its clones touch, and how long it must be."""
+    if job.ioengine == "cpuio":
+        return {}
+    given = job.options["filename"].split(":") if "filename" in job.options else []
+    count = len(given) or job.number("nrfiles", 1)
+    if not 0 < count * job.numjobs <= MAX_FILES:
+        raise ValueError(f"a job needs between 1 and {MAX_FILES:,} files, clones included")
+    if job.number("nrfiles", count) > count:
+        raise ValueError("nrfiles is more than the files that filename lists")
+    if not (job.number("size") or job.number("filesize")):
+        raise ValueError("size is missing")
+    # Of a size that does not divide evenly, fio gives some files a block more.
+    share, rest = divmod(job.number("size"), min(count, job.number("nrfiles", count)))
+    share += job.bs if rest or (count > 1 and share % max(job.bs, 1)) else 0
+    pattern = job.options.get("filename_format", "$jobname.$jobnum.$filenum")
+    files = {}
+    for clone in range(job.numjobs):
+        start = job.number("offset") + clone * job.number("offset_increment")
+        stem = pattern.replace("$jobname", name).replace("$jobnum", str(clone))
+        for file in given or [stem.replace("$filenum", str(n)) for n in range(count)]:
+            files[file] = job.number("filesize") or start + share
+    return files
+
+
+def longest(needs: Iterable[Mapping[str, int]]) -> dict[str, int]:
+    """Each file at the most that anyone needs of it, in whole blocks of the layout job."""
+    files: dict[str, int] = {}
+    for need in needs:
+        for name, size in need.items():
+            block = MIB if size >= MIB else 4096
+            files[name] = max(files.get(name, 0), -(-size // block) * block)
+    return files
+
+
+def layout_job(files: Mapping[str, int]) -> JobFile:
+    """Writes the files with data that does not compress, one after another."""
+    shared = {"thread": "", "rw": "write", "refill_buffers": "1", "end_fsync": "1"}
+    shared |= {"fallocate": "native", "file_service_type": "sequential", "openfiles": "1"}
+    sections = [Section("global", shared)]
+    for size in sorted(set(files.values())):
+        names = [name for name in files if files[name] == size]
+        for start in range(0, len(names), _NAMES_A_LINE):
+            options = {"filename": ":".join(names[start : start + _NAMES_A_LINE])}
+            options |= {"filesize": str(size), "bs": str(min(size, MIB))}
+            sections.append(Section(f"layout{len(sections)}", options))
+    # Thousands of small files would otherwise mean hundreds of threads at once.
+    for section in sections[9::8]:
+        section.set("stonewall", "")
+    return JobFile(sections)

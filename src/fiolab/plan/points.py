@@ -1,0 +1,152 @@
+"""Expands an experiment into points on one target, and renders the jobs of each."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from fiolab import units
+from fiolab.errors import FiolabError
+from fiolab.model.facts import HostFacts, TargetFacts
+from fiolab.model.manifest import Chosen
+from fiolab.model.plan import REPEAT_SEED, SEED, Job, Setting
+from fiolab.model.record import Value
+from fiolab.model.workload import Workload
+from fiolab.plan import jobfile
+from fiolab.plan.estimate import estimate
+from fiolab.plan.fio_options import ENGINES
+from fiolab.plan.jobfile import JobFile
+from fiolab.plan.layout import files_of, longest
+from fiolab.plan.settings import Unavailable, cpus_for, settings_for
+from fiolab.plan.templates import Templates, holds
+
+
+@dataclass
+class Draft:
+    """A point on its way into a plan."""
+
+    params: dict[str, Value]
+    skip: str | None = None
+    cached: bool = False
+    settings: list[Setting] = field(default_factory=list)
+    job: Job | None = None
+    warm_up: Job | None = None
+    prepare: Job | None = None
+    # Files by length: those to lay out, and those that the experiment's own jobs create.
+    used: dict[str, int] = field(default_factory=dict)
+    made: dict[str, int] = field(default_factory=dict)
+
+
+def _combinations(
+    chosen: Chosen, host: HostFacts, target: TargetFacts
+) -> Iterator[tuple[dict[str, Value], dict[str, Any]]]:
+    """Each point's parameters, and all that its templates and conditions can see."""
+    axes = {name: parameter.values for name, parameter in chosen.experiment.parameters.items()}
+    for values in itertools.product(*axes.values()):
+        params = dict(zip(axes, values, strict=True))
+        context = {**params, "host": host, "target": target}
+        if not any(holds(condition, context) for condition in chosen.experiment.exclude):
+            yield params, context
+
+
+def drafts(chosen: Chosen, host: HostFacts, target: TargetFacts) -> Iterator[Draft]:
+    experiment = chosen.experiment
+    templates = Templates(chosen.templates)
+    for params, context in _combinations(chosen, host, target):
+        draft = Draft(params)
+        try:
+            _fill(draft, chosen, templates, context)
+        except Unavailable as reason:
+            draft = Draft(draft.params, skip=str(reason))
+        except ValueError as error:
+            where = f" at {experiment.describe(draft.params)}" if draft.params else ""
+            raise FiolabError(
+                f"{experiment.template}{where}: {error}. fiolab needs plain sizes and times, "
+                "such as size=256m, to write the files and check the space beforehand."
+            ) from None
+        yield draft
+
+
+def _ordinary() -> tuple[HostFacts, TargetFacts]:
+    """Stands in for a host whose facts are not known."""
+    host = HostFacts(cores=4, memory_bytes=8 * units.GIB, engines=tuple(ENGINES))
+    host.usable_cpus = (0, 1, 2, 3)
+    target = TargetFacts(kind="directory", filesystem="ext4", sector_bytes=512, read_ahead_kb=128)
+    target.free_bytes = target.total_bytes = target.capacity_bytes = 100 * units.GIB
+    return host, target
+
+
+def expected_params(chosen: Chosen) -> list[dict[str, Value]]:
+    return [params for params, _ in _combinations(chosen, *_ordinary())]
+
+
+def try_out(chosen: Chosen) -> None:
+    """Renders for an ordinary host, so that faults show before a real one is touched."""
+    if not list(itertools.islice(drafts(chosen, *_ordinary()), 200)):
+        excluded = " or ".join(f"`{condition}`" for condition in chosen.experiment.exclude)
+        if not any(word in excluded for word in ("host.", "target.")):
+            raise FiolabError(
+                f"{chosen.name} has no points with these values: it leaves out {excluded}."
+            )
+
+
+def _fill(draft: Draft, chosen: Chosen, templates: Templates, context: dict[str, Any]) -> None:
+    experiment, host, target = chosen.experiment, context["host"], context["target"]
+    for rule in experiment.skip:
+        if holds(rule.when, context):
+            raise Unavailable(rule.reason)
+    draft.cached = holds(experiment.cached, context)
+    draft.settings = settings_for(draft.params, host, target)
+    cpus = cpus_for(str(draft.params.get("affinity", "any")), host)
+    context = context | {"seed": SEED, "repeat_seed": REPEAT_SEED}
+
+    def render(name: str | None) -> JobFile | None:
+        parsed = jobfile.parse(templates.render(name, context), name) if name else None
+        # With threads there is one process to kill; a forked worker would outlive its parent.
+        return parsed.with_defaults({"thread": ""}) if parsed and parsed.jobs() else None
+
+    measured = render(experiment.template)
+    if measured is None:
+        raise FiolabError(f"{experiment.template} holds no job. Add a section such as [read].")
+    if prepare := render(experiment.prepare):
+        draft.made = longest(files_of(name, job) for name, job in prepare.jobs())
+        draft.prepare = estimate(prepare, target)
+    warm_up = render(experiment.warm_up)
+    for name, job in (*(warm_up.jobs() if warm_up else ()), *measured.jobs()):
+        _check_applies(job, host, target)
+        if job.switch("create_on_open"):
+            draft.made = longest([draft.made, files_of(name, job)])
+        else:
+            draft.used = longest([draft.used, files_of(name, job)])
+    draft.warm_up = estimate(warm_up, target) if warm_up else None
+    draft.job = estimate(_instrumented(measured, cpus), target)
+
+
+def _check_applies(job: Workload, host: HostFacts, target: TargetFacts) -> None:
+    if job.ioengine not in host.engines:
+        raise Unavailable(f"the host's fio or kernel does not offer the {job.ioengine} engine")
+    size = job.number("size") or job.number("filesize")
+    if size and job.bs > size:
+        raise Unavailable("the block is larger than the file")
+    # Decided here because ext4 fails such a job, and btrfs quietly buffers it.
+    sector = target.sector_bytes or 512
+    if job.direct and any(job.number(name) % sector for name in ("bs", "blockalign", "offset")):
+        raise Unavailable(f"not applicable: direct I/O must be in whole sectors of {sector} bytes")
+
+
+def _instrumented(measured: JobFile, cpus: list[int]) -> JobFile:
+    """Adds the logs behind the charts over time, at a few hundred entries however long the job."""
+    longest_run = max(job.seconds("runtime") for _, job in measured.jobs())
+    window = str(max(250, round(longest_run * 2)))
+    measured = measured.with_defaults(
+        {"write_bw_log": "", "write_lat_log": "", "log_avg_msec": window}
+    )
+    creates = any(job.switch("create_on_open") for _, job in measured.jobs())
+    for section in measured.sections:
+        if cpus and (section.name == "global" or "cpus_allowed" in section.options):
+            section.set("cpus_allowed", ",".join(map(str, cpus)))
+        # The next repeat needs the files that were laid out; they all go at the end.
+        if not creates:
+            section.options.pop("unlink", None)
+            section.options.pop("unlink_each_loop", None)
+    return measured

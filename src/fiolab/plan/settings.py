@@ -1,0 +1,116 @@
+"""The CPU and queue settings that any experiment can take as parameters."""
+
+import re
+from collections.abc import Mapping
+
+from fiolab.model.facts import HostFacts, TargetFacts
+from fiolab.model.parameter import Parameter
+from fiolab.model.plan import Setting
+from fiolab.model.record import Value
+from fiolab.units import cpu_list
+
+SETTINGS = {
+    "governor": Parameter(
+        type="choice",
+        choices=[
+            *("performance", "powersave", "dynamic", "ondemand", "conservative", "interactive"),
+            *("schedutil", "sched_pixel", "walt", "sugov_ext", "energy_aware", "userspace"),
+        ],
+        help="The cpufreq governor of every core; `dynamic` is the host's own that follows load.",
+    ),
+    "io_is_busy": Parameter(type="bool", help="Whether the governor counts I/O wait as load."),
+    "affinity": Parameter(
+        type="cpus", help="Where fio runs: any, big, mid, little, or CPUs such as 0-1+4."
+    ),
+    "scheduler": Parameter(type="text", help="The device's I/O scheduler."),
+    "read_ahead_kb": Parameter(type="int", min=0, help="The device's read-ahead, in KiB."),
+    "ncq_depth": Parameter(type="int", min=1, help="The device's queue depth; 1 turns NCQ off."),
+}
+
+_CPUS = "/sys/devices/system/cpu"
+_COUNTS_IO_WAIT = ("interactive", "ondemand")
+_NEEDS_ROOT = "changing {} needs root; use --become"
+
+
+class Unavailable(Exception):
+    """The host lacks a setting. The message is the reason for the skip."""
+
+
+def settings_for(
+    params: Mapping[str, Value], host: HostFacts, target: TargetFacts
+) -> list[Setting]:
+    """The sysfs changes for a point, in the order in which they must be made."""
+    changes = _cpu_settings(params, host)
+    disks = target.members
+    places = {
+        "scheduler": [f"{disk}/queue/scheduler" for disk in disks if target.schedulers],
+        "read_ahead_kb": [f"{target.sysfs}/queue/read_ahead_kb"] if target.sysfs else [],
+        "ncq_depth": [f"{disk}/device/queue_depth" for disk in disks if target.has_ncq],
+    }
+    for name, files in places.items():
+        if name not in params:
+            continue
+        value = str(params[name])
+        if not files:
+            raise Unavailable(f"the device has no {name} setting")
+        if name == "scheduler" and value not in target.schedulers:
+            raise Unavailable(
+                f"no {value} scheduler; the device has {', '.join(target.schedulers)}"
+            )
+        if not target.tunable:
+            raise Unavailable(_NEEDS_ROOT.format(name))
+        changes.append(Setting(name=name, value=value, files=files))
+    return changes
+
+
+def _cpu_settings(params: Mapping[str, Value], host: HostFacts) -> list[Setting]:
+    if "governor" not in params and "io_is_busy" not in params:
+        return []
+    if not host.policies:
+        raise Unavailable("the host has no cpufreq")
+    governor = params.get("governor", host.governor)
+    if governor == "dynamic":
+        governor = dynamic_governor(host)
+    if "governor" in params and governor not in host.governors:
+        wanted = params["governor"]
+        raise Unavailable(f"no {wanted} governor; the host has {', '.join(host.governors)}")
+    # The other governors behave as if it were off.
+    if params.get("io_is_busy") and governor not in _COUNTS_IO_WAIT:
+        raise Unavailable(f"the {governor} governor has no io_is_busy")
+    if not host.tunable:
+        raise Unavailable(_NEEDS_ROOT.format("the governor"))
+    policies = [f"{_CPUS}/cpu{cpu}/cpufreq" for cpu in host.policies]
+    changes = []
+    if "governor" in params:
+        files = [f"{policy}/scaling_governor" for policy in policies]
+        changes.append(Setting(name="governor", value=str(governor), files=files))
+    if "io_is_busy" in params and governor in _COUNTS_IO_WAIT:
+        # Some kernels keep one for the host, others one for each policy.
+        files = [f"{place}/{governor}/io_is_busy" for place in (f"{_CPUS}/cpufreq", *policies)]
+        changes.append(Setting(name="io_is_busy", value=f"{params['io_is_busy']:d}", files=files))
+    return changes
+
+
+def dynamic_governor(host: HostFacts) -> str | None:
+    """One with `io_is_busy` if there is one, since that is what the setting is swept with."""
+    others = [g for g in host.governors if g not in ("performance", "powersave", "userspace")]
+    preferred = (*_COUNTS_IO_WAIT, host.governor, "schedutil", *others)
+    return next((governor for governor in preferred if governor in others), None)
+
+
+def cpus_for(affinity: str, host: HostFacts) -> list[int]:
+    """The CPUs to pin fio to; none for `any`."""
+    if affinity == "any":
+        return []
+    if re.match(r"\d", affinity):
+        wanted = cpu_list(affinity)
+    elif len(host.clusters) < (3 if affinity == "mid" else 2):
+        kind = "no middle cluster" if host.clusters[1:] else "only one kind of core"
+        raise Unavailable(f"the host has {kind}")
+    else:
+        slowest, *middle, fastest = host.clusters
+        named = {"little": [slowest], "mid": middle, "big": [fastest]}
+        wanted = [cpu for cluster in named[affinity] for cpu in cluster]
+    if absent := [str(cpu) for cpu in wanted if cpu not in host.usable_cpus]:
+        raise Unavailable(f"CPU {', '.join(absent[:8])} is absent, offline or not allowed to fio")
+    return wanted
