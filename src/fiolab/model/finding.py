@@ -1,6 +1,81 @@
 """A finding: what one target's samples say in answer to an experiment's question."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import Field
+
+from fiolab.model.record import Record, Value
+
+Analysis = Literal["figure", "ratio", "knee", "fit"]
+
+# How each analysis can come out. Advice is written for these.
+OUTCOMES: dict[Analysis, tuple[str, ...]] = {
+    "figure": ("found",),
+    "ratio": ("higher", "lower", "same", "unclear"),
+    "knee": ("found", "rising", "same", "unclear"),
+    "fit": ("found", "unclear"),
+}
+# In `of` and `against`, the least and the greatest value that a numeric parameter took.
+EXTREMES = ("min", "max")
+
+
+class Published(Record):
+    figure: str
+    source: str
+    hardware: str
+
+    def __str__(self) -> str:
+        return f"{self.figure} Source: {self.source}. Hardware: {self.hardware}."
+
+
+class Proof(Record):
+    """A counter that must be `factor` times higher for `of`, if the cause is the one claimed."""
+
+    metric: str
+    factor: float = Field(4, gt=1)
+    otherwise: str
+
+
+class FindingSpec(Record):
+    """A finding as an experiment's file declares it. docs/findings.md explains each key.
+
+    Any dimension that varies, and that no key here names, gives a case for each of its values.
+    """
+
+    title: str
+    analysis: Analysis
+    metric: str
+    where: dict[str, Value] = {}
+    # The axis of a knee or a fit; in a ratio, the axis along which the gap may close.
+    x: str | None = None
+    of: dict[str, Value] = {}
+    against: dict[str, Value] = {}
+    # Parameters of which a ratio takes whichever value does best.
+    best: list[str] = []
+    show: Literal["times", "share", "difference"] = "times"
+    proof: Proof | None = None
+    # Metrics and facts of the target to quote with the result.
+    beside: list[str] = []
+    # The sentence up to the result.
+    says: str | None = None
+    # By outcome. `{cases}` stands for the cases that came out so.
+    advice: dict[str, str] = {}
+    published: Published | None = None
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A number behind a finding's text, with its 95% interval where there is one."""
+
+    name: str
+    case: Mapping[str, Value]
+    outcome: str
+    unit: str
+    value: float
+    low: float | None
+    high: float | None
 
 
 @dataclass(frozen=True)
@@ -17,3 +92,5 @@ class Finding:
     # The study's figure, with its credit and hardware.
     published: str | None = None
     flags: tuple[str, ...] = ()
+    metric: str | None = None
+    quantities: tuple[Quantity, ...] = ()

@@ -1,0 +1,99 @@
+"""Checks an experiment's findings as its file is read, and types the values that they name."""
+
+from collections.abc import Iterable
+
+from fiolab.errors import suggest
+from fiolab.model.experiment import Experiment
+from fiolab.model.facts import TargetFacts
+from fiolab.model.finding import EXTREMES, OUTCOMES, FindingSpec
+from fiolab.model.metrics import METRICS
+from fiolab.model.parameter import Parameter
+from fiolab.plan.document import Document, Place
+from fiolab.plan.settings import SETTINGS
+
+_NUMERIC = ("size", "rate", "seconds", "int", "number")
+_RATIO_KEYS = ("of", "against", "best", "show", "proof")
+_FACTS = (*vars(TargetFacts()), "direct_access")
+
+
+def check_findings(document: Document, experiment: Experiment) -> None:
+    for index, spec in enumerate(experiment.findings):
+        check = _Check(document, ("findings", index), spec, SETTINGS | experiment.parameters)
+        check.names()
+        check.shape()
+        check.values()
+
+
+class _Check:
+    def __init__(
+        self, document: Document, place: Place, spec: FindingSpec, parameters: dict[str, Parameter]
+    ) -> None:
+        self.document, self.place, self.spec, self.parameters = document, place, spec, parameters
+
+    def require(self, holds: object, at: Place, message: str) -> None:
+        if not holds:
+            raise self.document.error((*self.place, *at), message)
+
+    def known(self, at: Place, name: str, names: Iterable[str], kind: str) -> None:
+        if name not in names:
+            self.require(False, at, f"there is no {kind} '{name}'. {suggest(name, names)}")
+
+    def names(self) -> None:
+        spec, dimensions = self.spec, [*self.parameters, "job", "direction"]
+        self.known(("metric",), spec.metric, METRICS, "metric")
+        if spec.proof:
+            self.known(("proof", "metric"), spec.proof.metric, METRICS, "metric")
+        if spec.x is not None:
+            self.known(("x",), spec.x, self.parameters, "parameter")
+        for key in ("where", "of", "against"):
+            for name in getattr(spec, key):
+                self.known((key, name), name, dimensions, "parameter")
+        for index, name in enumerate(spec.best):
+            self.known(("best", index), name, dimensions, "parameter")
+        for index, name in enumerate(spec.beside):
+            self.known(("beside", index), name, [*METRICS, *_FACTS], "metric or fact")
+        for outcome in spec.advice:
+            self.known(("advice", outcome), outcome, OUTCOMES[spec.analysis], "outcome")
+
+    def shape(self) -> None:
+        spec, metric = self.spec, METRICS[self.spec.metric]
+        if spec.analysis == "ratio":
+            self.require(spec.against, (), "a ratio needs its baseline. Add `against`.")
+            self.require(spec.of != spec.against, ("of",), "this is the baseline. Change it.")
+            for name in spec.of:
+                message = f"the baseline needs a value of '{name}' too. Add it to `against`."
+                self.require(name in spec.against, ("of", name), message)
+        for key in _RATIO_KEYS if spec.analysis != "ratio" else ():
+            message = f"'{key}' belongs to a ratio, not a {spec.analysis}. Remove it."
+            self.require(key not in spec.model_fields_set, (key,), message)
+        if spec.analysis == "knee" or spec.best:
+            message = f"neither end of '{spec.metric}' is the better one. Name another metric."
+            self.require(metric.better, ("metric",), message)
+        for name in spec.where:
+            message = f"'{name}' cannot be both fixed and compared. Remove it from `where`."
+            self.require(name not in (spec.x, *spec.against, *spec.best), ("where", name), message)
+        if spec.x is None:
+            message = f"a {spec.analysis} needs a parameter to follow. Add `x`."
+            self.require(spec.analysis in ("figure", "ratio"), (), message)
+            return
+        self.require(spec.analysis != "figure", ("x",), "a figure has no axis. Remove it.")
+        message = f"'{spec.x}' has no order. Name a size, rate, time or number."
+        self.require(self.parameters[spec.x].type in _NUMERIC, ("x",), message)
+        message = f"'{spec.x}' cannot be both the axis and compared. Remove `x`."
+        self.require(spec.x not in (*spec.of, *spec.best), ("x",), message)
+
+    def values(self) -> None:
+        for key in ("where", "of", "against"):
+            chosen = getattr(self.spec, key)
+            for name, text in chosen.items():
+                if name == "direction":
+                    self.known((key, name), text, ("read", "write", "trim"), "direction")
+                parameter = self.parameters.get(name)
+                if not parameter or (
+                    text in EXTREMES and key != "where" and parameter.type in _NUMERIC
+                ):
+                    continue
+                try:
+                    chosen[name] = parameter.parse(str(text))
+                except ValueError as error:
+                    raise self.document.error((*self.place, key, name), str(error)) from None
