@@ -141,7 +141,7 @@ PASTED = """a: (groupid=0, jobs=1): err= 0: pid=1: Fri Apr  7 18:43:19 2017
     ],
 )
 def test_units_of_normal_text(line, iops, rate):
-    (result,) = parse_output(PASTED.format(line).encode()).results
+    (result,) = parse_output(PASTED.format(line).replace("\n", " \n").encode()).results
     assert (result.iops, result.bytes_per_s, result.clat.max_ns) == (iops, rate, 38e9)
     assert result.clat.percentile(99) in CEILINGS_NS
 

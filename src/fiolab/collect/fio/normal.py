@@ -16,7 +16,7 @@ _LANDMARK = re.compile(
     r"(?:.{0,300}pid=(?P<pid>\d+)(?:: (?P<time>.*))?)?"
     r"|(?P<announced>.{1,300}): \(g=(?P<g>\d+)\): rw=(?P<rw>\w+), bs=(?P<bs>.{1,200}), "
     r"ioengine=(?P<ioengine>[^,\n]+), iodepth=(?P<iodepth>\d+)"
-    r"|(?P<version>fio[- ]\d\S*)$"
+    r"|(?P<version>fio[- ]\d\S*) *$"
     r"|(?P<summary>Run status group)"
     r")",
     re.MULTILINE,

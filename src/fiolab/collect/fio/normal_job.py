@@ -95,7 +95,7 @@ def _latency(kind: str, text: str) -> Latency:
         return Latency()
     percentiles = {}
     if listed := re.search(
-        rf"^ {{0,8}}{kind} percentiles \(([num])sec\):\n((?: *\|.*\n)+)", text, re.M
+        rf"^ {{0,8}}{kind} percentiles \(([num])sec\): *\n((?: *\|.*\n)+)", text, re.M
     ):
         for percent, value in re.findall(r"([\d.]{1,12})th=\[ *(\d+)\]", listed[2]):
             if int(value):
