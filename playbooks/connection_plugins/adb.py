@@ -16,7 +16,7 @@ short_description: Run commands on an Android device through adb
 description:
   - Needs Android 7 or later, and no Python on the device.
   - With become, commands run as root through C(su) or C(adb root), whatever the become method.
-author: fiolab
+author: The fiolab authors
 options:
   host:
     description: The USB serial number, or host:port.

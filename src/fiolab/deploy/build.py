@@ -1,6 +1,8 @@
 """Feeds build-fio.sh, checks what it made, and puts that in the cache."""
 
 import io
+import shlex
+import shutil
 import struct
 import subprocess
 import tarfile
@@ -19,7 +21,8 @@ def job(arch: str, source: Path | None) -> tuple[str, bytes]:
     """A shell command and its input, which together print a fio on any Linux host."""
     # The script travels as input too: dropbear refuses a long command.
     script = SCRIPT.read_bytes()
-    command = f'exec sh -c "$(dd bs=1 count={len(script)} 2>/dev/null)" build-fio {arch}'
+    command = f'exec sh -c "$(dd bs=1 count={len(script)} 2>/dev/null)" build-fio '
+    command += shlex.quote(arch)
     return (f"{command} -", script + _archive(source)) if source else (command, script)
 
 
@@ -62,4 +65,16 @@ def _archive(source: Path) -> bytes:
         for path in sorted(source.iterdir()):
             if path.name != ".git":
                 archive.add(path, path.name)
+        if version := _git_version(source):
+            # Without its history or this file, fio calls itself by its last release.
+            entry = tarfile.TarInfo("version")
+            entry.size = len(version)
+            archive.addfile(entry, io.BytesIO(version))
     return packed.getvalue()
+
+
+def _git_version(source: Path) -> bytes:
+    if not (source / ".git").exists() or not shutil.which("git"):
+        return b""
+    describe = ["git", "describe", "--match=fio-[0-9]*", "--abbrev=4", "--dirty"]
+    return subprocess.run(describe, cwd=source, capture_output=True, check=False).stdout
