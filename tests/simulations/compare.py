@@ -55,7 +55,7 @@ def failures(trials, runs, noise=separate, repeats_noise=0.01, drop=0.0):
     return failed / trials
 
 
-def main(trials=1000):
+def main(trials=400):
     print(f"{POINTS} points, 3 repeats, {trials:,} comparisons each. The share that exit 1:")
     for runs in ((1, 1), (3, 1), (2, 2), (3, 3), (5, 5)):
         cases = {

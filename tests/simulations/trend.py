@@ -105,12 +105,12 @@ def simulate(seeds, history, nights, change=None, hit=1, **settings):
 def main():
     print(f"{HOSTS * POINTS:,} series. Nights with a false alarm, measured once and again:")
     for name, noise, history, nights, fleets in (
-        ("normal", normal, 30, 30, 40),
-        ("normal, a week of history", normal, 7, 7, 100),
-        ("normal, a long history", normal, 100, 100, 6),
-        ("heavy tails", heavy, 30, 30, 40),
-        ("1% and 6% mixed", mixed, 30, 30, 20),
-        ("shared within a host", shared, 30, 30, 20),
+        ("normal", normal, 30, 30, 34),
+        ("normal, a week of history", normal, 7, 7, 60),
+        ("normal, a long history", normal, 100, 100, 4),
+        ("heavy tails", heavy, 30, 30, 34),
+        ("1% and 6% mixed", mixed, 30, 30, 10),
+        ("shared within a host", shared, 30, 30, 10),
     ):
         rates = (
             simulate(range(fleets), history, nights, noise=noise, again=again).false_nights
@@ -128,7 +128,7 @@ def main():
         ("0.3% a night", drift(0.003), normal, 30, [20, 30]),
     ):
         once, twice = (
-            simulate(range(10), history, when[-1], change, 5, noise=noise, again=again).caught
+            simulate(range(5), history, when[-1], change, 10, noise=noise, again=again).caught
             for again in (False, True)
         )
         for night in when:

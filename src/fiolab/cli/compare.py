@@ -116,10 +116,10 @@ def _nth(names: Sequence[str], end: int) -> str | None:
 
 def _load(paths: Sequence[str]) -> list["Run"]:
     """A copy of a run, or a second measurement of its suspects, is no further run."""
-    from fiolab.collect.load import load_run
+    from fiolab.collect.load import load_runs
     from fiolab.store.search import find_runs
 
-    found = [load_run(run) for path in paths for run in find_runs(Path(path))]
+    found = load_runs(run for path in paths for run in find_runs(Path(path)))
     runs = {run.manifest.id: run for run in sorted(found, key=lambda run: run.complete)}
     return [run for run in runs.values() if run.manifest.remeasures not in runs]
 

@@ -97,10 +97,19 @@ class Fit:
     plausible: list[int]
 
 
+def _without_freaks(values: Floats, variance: float) -> Floats:
+    """Replaces a lone figure that is far from both of its neighbours. The last is kept."""
+    padded = np.concatenate([values[2:3], values, values[-1:]])
+    middle = np.median([padded[:-2], values, padded[2:]], axis=0)
+    return np.where((values - middle) ** 2 > (CLIP + 1) ** 2 * variance, middle, values)
+
+
 def locate(row: Floats, variance: float, sign: int) -> Fit:
     """Tries a step and a ramp from every night of a row in which `detect` found a change."""
     known = np.isfinite(row)
     count = int(known.sum())
+    if count > 3:
+        row = np.concatenate([row[~known], _without_freaks(row[known][:-1], variance), row[-1:]])
     shapes = np.hstack([_EVERY_STEP[:, : count - 1], _EVERY_RAMP[:, : count - 1]])
     (height,), (weight,) = _regress(row[None] - row[-1], shapes)
     merit = height * np.abs(height) * sign * weight / variance

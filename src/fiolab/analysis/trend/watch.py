@@ -4,6 +4,8 @@ Figures are logarithms, higher being better. Nothing is stored between commands:
 replayed, so that the verdict depends on the runs alone.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,8 +21,11 @@ LEAST_HISTORY = 5
 PROBATION = 7
 # A night's noise is its distance from the mean of so few nights that drift adds little to it.
 _NEIGHBOURS = 6
+_VETTED_AT = 15
 # A handful of series is tested as strictly as this many, or they would use up a fleet's risk.
 _FEWEST_TESTS = 5
+# Series judged at once. With more, the arrays outgrow the CPU's cache and it is slower.
+_BATCH = 250
 
 
 class _Recent:
@@ -58,16 +63,13 @@ class Watch:
         free = ~np.isin(rows, list(self.standing)) & (self._nights.table[rows, -1] != night)
         rows, values, again = rows[free], values[free], again[free]
 
-        self._add(night, rows, values)
-        variance, freedom = self._noise(rows)
-        signs = shapes.detect(self._normal.table[rows], variance, freedom, tests, self._least)
-        for place in np.flatnonzero(signs):
-            noise, second = float(variance[place, 0]), float(again[place])
-            self._depart(int(rows[place]), night, int(signs[place]), noise, second)
-
-        squares = self._squares.table[rows]
-        self._sum[rows] = np.nansum(squares, axis=1)
-        self._count[rows] = np.isfinite(squares).sum(axis=1)
+        kinds = self._kinds[rows]
+        for kind in np.unique(kinds):
+            alike, places = self._kinds == kind, np.flatnonzero(kinds == kind)
+            pool = Pool.of(self._sum[alike], self._count[alike])
+            for batch in np.array_split(places, math.ceil(len(places) / _BATCH)):
+                self._add(night, rows[batch], values[batch])
+                self._judge(night, rows[batch], again[batch], pool, tests)
 
     def accept(self, row: int, night: int, since: int) -> None:
         """Makes the series' level on `night` its normal, and forgets the level before `since`."""
@@ -88,29 +90,49 @@ class Watch:
         self._normal.push(rows, values)
         self._nights.push(rows, np.full(len(rows), float(night)))
 
-    def _noise(self, rows: Rows) -> tuple[Floats, Floats]:
-        """Variance and degrees of freedom for each shape; no freedom with too little history."""
-        table = self._squares.table[rows]
-        known = np.isfinite(table)
-        squares, own = np.where(known, table, 0) @ shapes.QUIET, known.astype(float) @ shapes.QUIET
-        variance, freedom = np.empty_like(own), np.empty_like(own)
-        for kind in np.unique(self._kinds[rows]):
-            alike, here = self._kinds == kind, self._kinds[rows] == kind
-            pool = Pool.of(self._sum[alike], self._count[alike])
-            variance[here], freedom[here] = pool.moderate(squares[here], own[here])
-        return np.maximum(variance, LEAST_NOISE**2), np.where(own >= LEAST_HISTORY - 1, freedom, 0)
+        # Nothing vetted a series' first nights, and one wild figure there would blind it for
+        # months. So they are vetted once, by the nights that followed.
+        due = rows[self._count[rows] == _VETTED_AT - 1]
+        first, later = np.hsplit(self._squares.table[due, -_VETTED_AT:], [LEAST_HISTORY])
+        usual = np.maximum(later.mean(axis=1, keepdims=True), LEAST_NOISE**2)
+        vetted = np.where(first > (CLIP + 1) ** 2 * usual, usual, first)
+        self._squares.table[due, -_VETTED_AT : LEAST_HISTORY - _VETTED_AT] = vetted
 
-    def _depart(self, row: int, night: int, sign: int, variance: float, again: float) -> None:
+    def _judge(self, night: int, rows: Rows, again: Floats, pool: Pool, tests: int) -> None:
+        squares = self._squares.table[rows]
+        known = np.isfinite(squares)
+        own = known.astype(float) @ shapes.QUIET
+        variance, freedom = pool.moderate(np.where(known, squares, 0) @ shapes.QUIET, own)
+        variance = np.maximum(variance, LEAST_NOISE**2)
+        freedom[own < LEAST_HISTORY - 1] = 0
+
+        def detect(places: Rows) -> Rows:
+            normal = self._normal.table[rows[places]]
+            return shapes.detect(normal, variance[places], freedom[places], tests, self._least)
+
+        signs = detect(np.arange(len(rows)))
+        for place in np.flatnonzero(signs):
+            row, sign, noise = int(rows[place]), int(signs[place]), float(variance[place, 0])
+            self._squares.table[row, -1] = min(self._squares.table[row, -1], CLIP**2 * noise)
+            twice = sign < 0 and not math.isnan(again[place])
+            if not twice or (self._repeats(row, noise, again[place]) and detect(place[None]) < 0):
+                self._depart(row, night, sign, noise, confirmed=twice)
+
+        squares = self._squares.table[rows]
+        self._sum[rows] = np.nansum(squares, axis=1)
+        self._count[rows] = np.isfinite(squares).sum(axis=1)
+
+    def _repeats(self, row: int, variance: float, again: float) -> bool:
+        """Whether a second figure shows half of the drop. It joins the first, or else replaces it."""
+        normal = self._normal.table[row]
+        fit = shapes.locate(normal, variance, -1)
+        repeats = again < (fit.before + fit.after) / 2
+        normal[-1] = (normal[-1] + again) / 2 if repeats else again
+        return repeats
+
+    def _depart(self, row: int, night: int, sign: int, variance: float, confirmed: bool) -> None:
         normal, nights = self._normal.table[row], self._nights.table[row]
         fit = shapes.locate(normal, variance, sign)
-        freak = min(float(self._squares.table[row, -1]), CLIP**2 * variance)
-        confirmed = sign < 0 and not np.isnan(again)
-        if confirmed:
-            if again > (fit.before + fit.after) / 2:
-                normal[-1], self._squares.table[row, -1] = again, freak
-                return
-            normal[-1] = (normal[-1] + again) / 2
-            fit = shapes.locate(normal, variance, sign)
         departure = Departure(
             row=row,
             sign=sign,
@@ -131,6 +153,7 @@ class Watch:
         self._normal.edit(row, fit.length, [])
         self._nights.edit(row, fit.length, [])
         # A step is not noise, but a series that keeps leaping must come to count as noisy.
+        freak = self._squares.table[row, -1]
         self._squares.edit(row, 1 if fit.drift else min(fit.length, _NEIGHBOURS), [freak])
 
     def _follow(self, departure: Departure, night: int, value: float) -> None:
