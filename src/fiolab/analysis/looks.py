@@ -1,0 +1,51 @@
+"""When a point's repeats are looked at, and how sure each look must be.
+
+Every look at a plain 95% interval is another chance to be wrong. The 5% is therefore shared
+among all the looks that a point might get, which holds whenever and why ever it stops.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fiolab.analysis.intervals import CONFIDENCE, Interval, mean_interval
+from fiolab.model.profile import FEWEST_SAMPLES, MOST_SAMPLES
+
+# With fewer samples than this, the spread is often small by luck.
+_SPREAD_KNOWN = 20
+
+
+@dataclass(frozen=True)
+class Looks:
+    """The planned repeats, then twice as many and so on: each look lays the files out again."""
+
+    planned: int = FEWEST_SAMPLES
+    cap: int = MOST_SAMPLES
+
+    @property
+    def counts(self) -> list[int]:
+        counts = [max(self.planned, FEWEST_SAMPLES)]
+        while counts[-1] < self.cap:
+            counts.append(min(2 * counts[-1], self.cap))
+        return counts
+
+    @property
+    def confidence(self) -> float:
+        return 1 - (1 - CONFIDENCE) / len(self.counts)
+
+    def after(self, count: int) -> int | None:
+        """The next count to look at; None at the cap."""
+        return next((later for later in self.counts if later > count), None)
+
+    def interval(self, values: Sequence[float]) -> Interval:
+        return mean_interval(values, self.confidence)
+
+    def precise(self, values: Sequence[float], precision: float) -> bool:
+        """Whether the 95% interval is within `precision` of the mean, and not just by luck."""
+        if len(values) < FEWEST_SAMPLES:
+            return False
+        early = len(values) < _SPREAD_KNOWN and self.after(len(values))
+        interval = self.interval(values) if early else mean_interval(values)
+        return (interval.margin or 0) <= precision
+
+
+ONE_LOOK = Looks(cap=0)

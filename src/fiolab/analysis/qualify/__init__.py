@@ -1,0 +1,1 @@
+"""Judges a run against a profile. `judge.judge` is the way in."""

@@ -1,0 +1,73 @@
+"""Each target of a run with its samples, ready to be judged."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from fiolab.analysis.qualify.matching import Match, matches, points
+from fiolab.analysis.steady_state import Convergence, convergence
+from fiolab.model.experiment import Experiment
+from fiolab.model.profile import Subject
+from fiolab.model.run import Host, Run, Sample, Target
+
+
+@dataclass(eq=False)
+class Device:
+    host: Host
+    target: Target
+    experiments: Mapping[str, Experiment]
+    samples: list[Sample]
+    _found: dict[int, list[Match] | str] = field(default_factory=dict)
+
+    @property
+    def model(self) -> str | None:
+        return self.target.facts.device_model
+
+    @property
+    def kind(self) -> tuple[str, int] | None:
+        """What its peers share. A model's name may cover several sizes, which differ in speed."""
+        capacity = self.target.facts.capacity_bytes or 0
+        # Sizes go up in steps of two from about 120 or 128 GB, well clear of these bounds.
+        return (self.model, round(capacity * 2**0.5 / 1e9).bit_length()) if self.model else None
+
+    def same_as(self, other: "Device") -> bool:
+        """Two folders on one disk are no witnesses for each other."""
+        mine, theirs = self.target.facts, other.target.facts
+        one_disk = self.host is other.host and mine.sysfs and mine.sysfs == theirs.sysfs
+        return self is other or bool(one_disk)
+
+    @cached_property
+    def rounds(self) -> dict[str, Convergence]:
+        """By experiment, for those that run until steady."""
+        return {
+            name: convergence(experiment, (s for s in self.samples if s.experiment == name))
+            for name, experiment in self.experiments.items()
+            if experiment.steady_state
+        }
+
+    @cached_property
+    def points(self) -> list[list[Sample]]:
+        """Of an experiment that became steady, only the rounds of its window."""
+        windows = {name: each.window for name, each in self.rounds.items() if each.window}
+        return points(
+            sample
+            for sample in self.samples
+            if sample.experiment not in windows or sample.repeat in windows[sample.experiment]
+        )
+
+    def matches(self, subject: Subject) -> list[Match] | str:
+        if id(subject) not in self._found:
+            self._found[id(subject)] = matches(subject, self.points, self.experiments)
+        return self._found[id(subject)]
+
+
+def devices(run: Run) -> list[Device]:
+    samples: dict[tuple[str, str], list[Sample]] = {}
+    for sample in run.samples:
+        samples.setdefault((sample.host, sample.target), []).append(sample)
+    experiments = run.manifest.experiments
+    return [
+        Device(host, target, experiments, samples.get((host.name, target.name), []))
+        for host in run.hosts
+        for target in host.targets
+    ]

@@ -1,0 +1,134 @@
+"""Judges every target of a run."""
+
+from collections.abc import Iterator
+from statistics import fmean, median
+
+from fiolab.analysis.looks import ONE_LOOK, Looks
+from fiolab.analysis.qualify import checks
+from fiolab.analysis.qualify.devices import Device, devices
+from fiolab.analysis.qualify.matching import Match
+from fiolab.analysis.qualify.outliers import outliers
+from fiolab.model.manifest import Manifest
+from fiolab.model.profile import INTACT, MOST_SAMPLES, Limit, Profile
+from fiolab.model.run import Run
+from fiolab.model.verdict import OUTCOMES, Check, TargetVerdict, Verdict
+
+FEWEST_OTHERS = 2
+_INTEGRITY = "Data integrity"
+
+
+def judge(run: Run, profile: Profile | None = None) -> Verdict:
+    """Against `profile`, else the run's own. With neither, integrity alone is judged."""
+    profile = profile or run.manifest.profile
+    verdict = Verdict(run.name, profile, run.manifest.scale, problems=list(run.problems))
+    fleet = devices(run)
+    apart = outliers(fleet)
+    peers = _Peers(fleet)
+    for device in fleet:
+        facts = device.target.facts
+        own = TargetVerdict(device.host.name, device.target.name, device.model, facts.serial)
+        own.outliers = apart.get(device, [])
+        for limit in profile.limits_for(device.host.groups, device.model) if profile else ():
+            check = _check(limit, device, peers, run.manifest)
+            if limit.optional and _unavailable(limit, check, device):
+                own.notes.append(f"not judged, since the host cannot measure it: {limit.name}")
+            else:
+                own.checks.append(check)
+        if profile and not own.checks:
+            own.notes.append("no limit of the profile applies to this group and model")
+        own.checks += _integrity(device, own.checks, profile)
+        if profile or own.checks:
+            verdict.targets.append(own)
+    return verdict
+
+
+def looks_at(manifest: Manifest, name: str) -> Looks:
+    """The looks that this run could have taken at a point of that experiment."""
+    experiment = manifest.experiments.get(name)
+    if not experiment or experiment.steady_state or not (manifest.profile or manifest.precision):
+        return ONE_LOOK
+    cap = manifest.profile.max_repeats if manifest.profile else MOST_SAMPLES
+    # A suite may choose an experiment twice; the fewest repeats allow the most looks.
+    repeats = (one.experiment.repeats for one in manifest.chosen if one.name == name)
+    return Looks(min(repeats), cap)
+
+
+def _check(limit: Limit, device: Device, peers: "_Peers", manifest: Manifest) -> Check:
+    if not limit.subject:
+        return checks.check_health(limit, device.samples)
+    found = device.matches(limit.subject)
+    if isinstance(found, str):
+        return checks.blank(limit, device.target.problem or device.host.problem or found)
+    each = [_check_match(limit, match, device, peers, manifest) for match in found]
+    # Taking the best of several would be one more way to look until it passes.
+    return min(each, key=lambda check: (OUTCOMES.index(check.outcome), check.margin or 0))
+
+
+def _check_match(
+    limit: Limit, match: Match, device: Device, peers: "_Peers", manifest: Manifest
+) -> Check:
+    if limit.metric == INTACT:
+        return checks.check_intact(limit.name, match.samples, match.notes)
+    experiment = match.samples[0].experiment
+    threshold: float | None = limit.value
+    undecidable = None
+    if limit.relative:
+        others = peers.others(limit, device)
+        threshold = limit.value * median(others) if len(others) >= FEWEST_OTHERS else None
+        if threshold is None:
+            undecidable = (
+                f"it needs {FEWEST_OTHERS} other devices of its model, and has {len(others)}"
+                if device.model
+                else "the device's model is not known, so it has no peers"
+            )
+    if experiment in device.rounds and not device.rounds[experiment].window:
+        undecidable = f"not steady after {device.rounds[experiment].rounds} rounds"
+    looks = looks_at(manifest, experiment)
+    check = checks.check_figures(limit, match, None if undecidable else threshold, looks)
+    check.threshold, check.reason = threshold, check.reason or undecidable
+    return check
+
+
+class _Peers:
+    """For limits that are a share of the model's median."""
+
+    def __init__(self, fleet: list[Device]) -> None:
+        self._fleet = fleet
+        self._means: dict[object, dict[Device, float]] = {}
+
+    def others(self, limit: Limit, device: Device) -> list[float]:
+        if (key := (id(limit), device.kind)) not in self._means:
+            alike = [other for other in self._fleet if device.kind and other.kind == device.kind]
+            means = {other: self._mean(limit, other) for other in alike}
+            self._means[key] = {other: mean for other, mean in means.items() if mean is not None}
+        return [mean for other, mean in self._means[key].items() if not other.same_as(device)]
+
+    @staticmethod
+    def _mean(limit: Limit, device: Device) -> float | None:
+        assert limit.subject
+        found = device.matches(limit.subject)
+        sound = (
+            [] if isinstance(found, str) else [m for m in found if not checks.objection(m.samples)]
+        )
+        values = [value for match in sound for value in checks.figures(limit, match)]
+        return fmean(values) if values else None
+
+
+def _unavailable(limit: Limit, check: Check, device: Device) -> bool:
+    """The host lacks it, as opposed to having failed to deliver it."""
+    if check.samples and limit.metric != INTACT:
+        return False
+    found = device.matches(limit.subject) if limit.subject else [Match(device.samples, [])]
+    statuses = set() if isinstance(found, str) else {s.status for m in found for s in m.samples}
+    if limit.metric == INTACT:
+        return statuses == {"skipped"}
+    return bool(statuses) and statuses <= {"ok", "skipped"}
+
+
+def _integrity(device: Device, done: list[Check], profile: Profile | None) -> Iterator[Check]:
+    """Corruption fails a target whether or not a limit asks."""
+    corrupt = any(checks.BAD_OFFSET in sample.evidence for sample in device.samples)
+    if corrupt and not any(check.first_bad_offset is not None for check in done):
+        yield checks.check_intact(_INTEGRITY, device.samples)
+    elif not profile and (own := [s for s in device.samples if s.experiment == "integrity"]):
+        yield checks.check_intact(_INTEGRITY, own)

@@ -1,0 +1,153 @@
+"""Finds the samples whose workload is the one that a limit is about."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from fiolab import units
+from fiolab.model.experiment import Experiment
+from fiolab.model.profile import Subject
+from fiolab.model.run import Row, Sample
+from fiolab.model.workload import SYNCHRONOUS_ENGINES, Workload
+
+_COUNTS = ("fsync", "fdatasync", "rate", "rate_iops", "buffer_compress_percentage", "blockalign")
+_COUNTS += ("dedupe_percentage",)
+_WORDS = ("bssplit", "bsrange", "random_distribution", "percentage_random", "buffer_pattern")
+_WORDS += ("thinktime", "verify")
+
+
+@dataclass
+class Match:
+    """The repeats of one point, and their rows for the limit's job and direction."""
+
+    samples: list[Sample]
+    rows: list[Row]
+    notes: list[str] = field(default_factory=list)
+
+
+def shape(options: Mapping[str, str]) -> dict[str, object]:
+    """All that makes a workload what it is, other than how long and how large."""
+    job = Workload(options)
+    plain = job.ioengine in SYNCHRONOUS_ENGINES - {"mmap"}
+    depth = 1 if plain else job.iodepth
+    # One at a time, it hardly matters which system call does it.
+    usual = plain or job.ioengine in ("libaio", "io_uring")
+    found: dict[str, object] = {
+        "rw": job.options["rw"] if ":" in job.options.get("rw", "") else job.rw,
+        "rwmixread": round(job.read_share * 100) if job.rw.endswith("rw") else None,
+        "bs": job.bs,
+        "iodepth": depth,
+        "numjobs": job.numjobs,
+        "direct": int(job.direct),
+        "ioengine": "psync, libaio or io_uring" if usual else job.ioengine,
+        "sync": int(job.switch("sync")),
+        "zero_buffers": int(job.switch("zero_buffers")),
+        **{name: job.number(name) for name in _COUNTS},
+        **{name: job.options.get(name) for name in _WORDS},
+    }
+    if not job.direct and job.read_share:
+        found |= {"invalidate": int(job.switch("invalidate", True))}
+        found |= {"pre_read": int(job.switch("pre_read"))}
+    if not (job.direct or job.only_reads or any(found[k] for k in ("sync", "fsync", "fdatasync"))):
+        found["end_fsync"] = int(job.switch("end_fsync") or job.switch("fsync_on_close"))
+    return found
+
+
+def _differences(subject: Subject, row: Row) -> list[str]:
+    assert row.result
+    if row.result.options is None:
+        return ["unknown options; import fio's JSON output, which has them"]
+    try:
+        wanted, given = shape(subject.options), shape(row.result.options)
+    except ValueError as error:
+        return [f"options that cannot be compared: {error}"]
+    return [
+        f"{name}={given[name]} where the profile has {value}"
+        for name, value in wanted.items()
+        if given.get(name, value) != value
+    ]
+
+
+def points(samples: Iterable[Sample]) -> list[list[Sample]]:
+    """One target's samples, by point."""
+    found: dict[object, list[Sample]] = {}
+    for sample in samples:
+        key = (sample.experiment, sample.definition, *sorted(sample.params.items()))
+        found.setdefault(key, []).append(sample)
+    return list(found.values())
+
+
+def matches(
+    subject: Subject, every: list[list[Sample]], experiments: Mapping[str, Experiment]
+) -> list[Match] | str:
+    """The profile's own point if the target has it, else any alike; or why there is none."""
+    own = [
+        samples
+        for samples in every
+        if samples[0].experiment == subject.experiment
+        and all(samples[0].params.get(key) == subject.params[key] for key in subject.keys)
+    ]
+    misses: list[list[str]] = []
+    if found := _alike(subject, own, misses, subject.job):
+        for match in found:
+            match.notes = _other_values(subject, match.samples[0], experiments)
+        # A size that only the scale was meant to change may also be swept.
+        return [match for match in found if not match.notes] or found
+    if subject.portable and (found := _alike(subject, every, misses, None)):
+        return found
+    if misses:
+        return f"no sample has this workload; the nearest has {', '.join(min(misses, key=len))}"
+    needed = "this workload" if subject.portable else f"this point of {subject.experiment}"
+    return f"no sample has {needed}"
+
+
+def _alike(
+    subject: Subject, every: list[list[Sample]], misses: list[list[str]], job: str | None
+) -> list[Match]:
+    """Without a `job`, samples from elsewhere: only their options can tell what they are."""
+    found = []
+    for samples in every:
+        by_job: dict[str | None, list[Row]] = {}
+        for row in (row for sample in samples if sample.status == "ok" for row in sample.rows()):
+            if row.direction == subject.direction and job in (None, row.job):
+                by_job.setdefault(row.job, []).append(row)
+        if job and not any(sample.status == "ok" for sample in samples):
+            found.append(Match(samples, []))
+        for name, rows in by_job.items():
+            if differences := next(filter(None, (_differences(subject, r) for r in rows)), None):
+                misses.append(differences)
+            else:
+                # Imported jobs may share a point; a failure of any of them counts against all.
+                mine = [
+                    s for s in samples if s.status != "ok" or name in (r.job for r in s.results)
+                ]
+                found.append(Match(mine, rows, _shorter(subject, rows[0])))
+    return found
+
+
+def _other_values(
+    subject: Subject, sample: Sample, experiments: Mapping[str, Experiment]
+) -> list[str]:
+    describe = experiments[sample.experiment].describe
+    given = {k: v for k, v in sample.params.items() if subject.params.get(k) != v}
+    if not given:
+        return []
+    wanted = describe({k: subject.params[k] for k in given if k in subject.params})
+    return [f"ran with {describe(given)}" + (f", where the profile has {wanted}" if wanted else "")]
+
+
+def _shorter(subject: Subject, row: Row) -> list[str]:
+    assert row.result
+    wanted, given = Workload(subject.options), Workload(row.result.options or {})
+    notes = []
+    with suppress(ValueError):
+        if 0 < (size := given.number("size")) < wanted.number("size"):
+            sizes = map(units.format_size, (size, wanted.number("size")))
+            notes.append("shortened: size={}, where the profile has {}".format(*sizes))
+    with suppress(ValueError):
+        seconds = wanted.seconds("runtime")
+        cut = wanted.switch("time_based") or 0 < given.seconds("runtime") < seconds
+        if cut and row.result.runtime_s < 0.9 * seconds:
+            took = units.format_number(row.result.runtime_s)
+            notes.append(f"shortened: ran for {took} s, where the profile has {seconds:g} s")
+    return notes

@@ -1,0 +1,110 @@
+"""Prints a verdict for people."""
+
+from fiolab.analysis.qualify.devices import devices
+from fiolab.analysis.qualify.judge import judge
+from fiolab.analysis.repeats import imprecise
+from fiolab.cli.terminal import paragraph, say, table
+from fiolab.errors import Exit, worst
+from fiolab.model.run import Run
+from fiolab.model.verdict import OUTCOMES, TargetVerdict, Verdict
+from fiolab.report import verdicts as words
+from fiolab.units import plural
+
+_STYLES = {"pass": "bold green", "fail": "bold red", "inconclusive": "bold yellow"}
+# In a larger fleet, a target that passes gets one line.
+_MOST_IN_FULL = 8
+_MOST_OUTLIERS = 4
+
+
+def announce(run: Run) -> Exit:
+    """The end of `fiolab run`. OK where there is nothing to judge."""
+    code = _precision(run) if run.manifest.precision else Exit.OK
+    verifies = any(
+        s.experiment == "integrity" or "first_bad_offset" in s.evidence for s in run.samples
+    )
+    if not (run.manifest.profile or verifies):
+        return code
+    verdict = judge(run)
+    say()
+    show(verdict)
+    return worst(code, verdict.exit)
+
+
+def _precision(run: Run) -> Exit:
+    asked = f"±{100 * (run.manifest.precision or 0):g}%"
+    short = {d: n for d in devices(run) if (n := len(list(imprecise(run.manifest, d))))}
+    for device, count in short.items():
+        name = f"{device.host.name} {device.target.name}"
+        say(
+            f"{name}: {plural(count, 'point')} did not reach {asked}. Try a larger --scale.",
+            "yellow",
+        )
+    return Exit.INCOMPLETE if short else Exit.OK
+
+
+def show(verdict: Verdict) -> None:
+    say(words.title(verdict), "bold")
+    if verdict.profile:
+        source = f"Source: {verdict.profile.source}" if verdict.profile.source else ""
+        paragraph(f"{source} {words.INDICATIVE}", style="dim")
+    brief = len(verdict.targets) > _MOST_IN_FULL
+    passed = [target for target in verdict.targets if brief and target.outcome == "pass"]
+    if passed:
+        say()
+        table(["", "Target", "Device", "Least margin", ""], map(_line, passed), right=[3])
+    # The worst last, where the eye lands.
+    for target in sorted(verdict.targets, key=lambda each: -OUTCOMES.index(each.outcome)):
+        if not (brief and target.outcome == "pass"):
+            _in_full(target)
+    _outliers(verdict)
+    say()
+    for problem in verdict.problems:
+        say(problem, "red")
+    say(words.headline(verdict), _STYLES[verdict.outcome])
+
+
+def _line(target: TargetVerdict) -> list[str]:
+    margins = [check for check in target.checks if check.margin is not None]
+    least = min(margins, key=lambda check: check.margin or 0, default=None)
+    flags = dict.fromkeys(flag for check in target.checks for flag in check.flags)
+    return [
+        *("pass", f"{target.host} {target.target}", words.device(target)),
+        f"{least.limit} {words.margin(least)}" if least else "",
+        "; ".join([*flags, *words.notes(target)]),
+    ]
+
+
+def _in_full(target: TargetVerdict) -> None:
+    name = f"{target.host} {target.target}"
+    device = f" ({words.device(target)})" if words.device(target) else ""
+    say(f"\n{name}{device}: {target.outcome}", _STYLES[target.outcome])
+    rows = [
+        [
+            *(check.outcome, check.limit, words.required(check), words.measured(check)),
+            *(words.interval(check), words.margin(check), str(check.samples)),
+        ]
+        for check in target.checks
+    ]
+    if rows:
+        table(["", "Limit", "Needs", "Measured", "Interval", "Margin", "n"], rows, [2, 3, 4, 5, 6])
+    remarks: dict[str, list[str]] = {}
+    for check in target.checks:
+        remarks.setdefault(words.remark(check), []).append(check.limit)
+    for remark, limits in remarks.items():
+        if remark:
+            which = "Every limit" if len(limits) == len(rows) > 1 else ", ".join(limits)
+            paragraph(f"{which}: {remark}", 2, "yellow")
+    for note in words.notes(target):
+        paragraph(note, 2, "dim")
+
+
+def _outliers(verdict: Verdict) -> None:
+    named = [target for target in verdict.targets if target.outliers]
+    if named:
+        say("\nOutliers among their own model", "bold")
+    for target in named:
+        say(f"  {target.host} {target.target} ({words.device(target)})", "yellow")
+        for found in target.outliers[:_MOST_OUTLIERS]:
+            say(f"    {words.outlier(found)}")
+        if more := len(target.outliers[_MOST_OUTLIERS:]):
+            say(f"    and {more} more in the report", "dim")

@@ -1,0 +1,75 @@
+"""A profile as a run stores it: its limits, each with the workload that it applies to."""
+
+import operator
+from fnmatch import fnmatchcase
+from typing import Literal
+
+from fiolab.model.record import Record, Value
+
+FEWEST_SAMPLES = 5
+MOST_SAMPLES = 40
+# In place of a metric: what was written reads back unchanged.
+INTACT = "intact"
+
+Comparison = Literal[">=", ">", "<=", "<"]
+_OPERATORS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
+
+
+class Subject(Record):
+    """The point and job that a limit is about, as the profile has it at standard scale."""
+
+    experiment: str
+    params: dict[str, Value]
+    # The parameters that tell it from the profile's other points.
+    keys: list[str] = []
+    job: str
+    direction: str
+    options: dict[str, str]
+    # Whether the options say it all, so that any sample with the same ones will do.
+    portable: bool = True
+
+
+class Limit(Record):
+    """Of the limits of one name that apply to a target, the last counts."""
+
+    name: str
+    metric: str
+    comparison: Comparison = ">="
+    value: float = 0
+    # `value` is a share of the median of the model's other devices.
+    relative: bool = False
+    # None for a limit on the device's health, which belongs to no workload.
+    subject: Subject | None = None
+    groups: list[str] = []
+    models: list[str] = []
+    # Left out, with a note, where the host cannot measure it.
+    optional: bool = False
+
+    @property
+    def floor(self) -> bool:
+        return self.comparison.startswith(">")
+
+    def met(self, value: float, threshold: float) -> bool:
+        return bool(_OPERATORS[self.comparison](value, threshold))
+
+    def applies(self, groups: list[str], model: str | None) -> bool:
+        in_group = not self.groups or not {"all", *groups}.isdisjoint(self.groups)
+        return in_group and (not self.models or any(_is(model, each) for each in self.models))
+
+
+def _is(model: str | None, pattern: str) -> bool:
+    # Only * and ? are special: brackets are common in model names.
+    plain = pattern.casefold().replace("[", "[[]")
+    return model is not None and fnmatchcase(model.casefold(), plain)
+
+
+class Profile(Record):
+    name: str
+    title: str
+    version: str
+    source: str = ""
+    max_repeats: int = MOST_SAMPLES
+    limits: list[Limit]
+
+    def limits_for(self, groups: list[str], model: str | None) -> list[Limit]:
+        return list({x.name: x for x in self.limits if x.applies(groups, model)}.values())

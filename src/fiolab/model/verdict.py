@@ -1,0 +1,89 @@
+"""Verdicts: of each limit, of each target, and of a run."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from fiolab.errors import Exit
+from fiolab.model.profile import Profile
+
+Outcome = Literal["pass", "fail", "inconclusive"]
+# Worst first.
+OUTCOMES: tuple[Outcome, ...] = ("fail", "inconclusive", "pass")
+_EXITS = {"pass": Exit.OK, "fail": Exit.FAILED, "inconclusive": Exit.INCOMPLETE}
+
+
+def worst_outcome(outcomes: Iterable[Outcome]) -> Outcome:
+    """Where nothing was judged, nothing passed."""
+    return min(outcomes, key=OUTCOMES.index, default="inconclusive")
+
+
+@dataclass
+class Check:
+    """One limit on one target. None is "not known"."""
+
+    limit: str
+    metric: str
+    outcome: Outcome = "inconclusive"
+    # Why, unless the figures say it.
+    reason: str | None = None
+    comparison: str | None = None
+    threshold: float | None = None
+    mean: float | None = None
+    low: float | None = None
+    high: float | None = None
+    confidence: float | None = None
+    samples: int = 0
+    # How far the mean is on the right side of the threshold, as a share of it.
+    margin: float | None = None
+    first_bad_offset: int | None = None
+    flags: tuple[str, ...] = ()
+    # Where the workload was not quite the profile's.
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Outlier:
+    """A figure far from those of the other devices of the same model."""
+
+    workload: str
+    metric: str
+    value: float
+    median: float
+    peers: int
+    worse: bool
+
+
+@dataclass
+class TargetVerdict:
+    host: str
+    target: str
+    model: str | None = None
+    serial: str | None = None
+    checks: list[Check] = field(default_factory=list)
+    outliers: list[Outlier] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def outcome(self) -> Outcome:
+        return worst_outcome(check.outcome for check in self.checks)
+
+
+@dataclass
+class Verdict:
+    run: str
+    # None where only integrity is judged.
+    profile: Profile | None
+    scale: str | None = None
+    targets: list[TargetVerdict] = field(default_factory=list)
+    # Trouble that may hide a target, such as a file that would not import.
+    problems: list[str] = field(default_factory=list)
+
+    @property
+    def outcome(self) -> Outcome:
+        outcome = worst_outcome(target.outcome for target in self.targets)
+        return "inconclusive" if outcome == "pass" and self.problems else outcome
+
+    @property
+    def exit(self) -> Exit:
+        return _EXITS[self.outcome]

@@ -1,0 +1,183 @@
+"""Ties each limit of a profile to the points and jobs that it is about."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from fiolab.errors import suggest
+from fiolab.model import metrics
+from fiolab.model.experiment import Experiment
+from fiolab.model.manifest import Chosen
+from fiolab.model.profile import INTACT, Limit, Subject
+from fiolab.model.record import Record, Value
+from fiolab.model.workload import Workload
+from fiolab.plan import jobfile
+from fiolab.plan.document import Document, Place
+from fiolab.plan.experiments import parse_values
+from fiolab.plan.points import _ordinary, expected_params
+from fiolab.plan.requirements import parse_requirement
+from fiolab.plan.settings import SETTINGS
+from fiolab.plan.templates import Templates
+
+
+class WrittenLimit(Record):
+    require: str
+    name: str = ""
+    experiment: str | None = None
+    where: dict[str, Value] = {}
+    groups: list[str] = []
+    models: list[str] = []
+    optional: bool = False
+
+
+class _Candidate(NamedTuple):
+    subject: Subject
+    experiment: Experiment
+
+    @property
+    def dimensions(self) -> dict[str, Value]:
+        return self.subject.params | {"job": self.subject.job, "direction": self.subject.direction}
+
+
+def resolve(
+    document: Document, written: Sequence[WrittenLimit], chosen: Mapping[str, list[Chosen]]
+) -> list[Limit]:
+    """`chosen` is by scale. A limit that selects several points becomes one limit for each."""
+    candidates = list(_candidates(chosen))
+    limits: dict[object, Limit] = {}
+    for index, one in enumerate(written):
+        place: Place = ("limits", index)
+        try:
+            required = parse_requirement(one.require)
+        except ValueError as error:
+            raise document.error((*place, "require"), str(error)) from None
+        metric = metrics.metric(required.metric)
+        label = metric.label if metric else "Data integrity"
+        subjects: dict[str, Subject | None] = {one.name or label: None}
+        if not required.metric.startswith("health_"):
+            selected = _select(document, place, one, candidates, required.metric)
+            subjects = {_name(one, label, c, selected, candidates): c.subject for c in selected}
+        elif required.relative:
+            raise document.error((*place, "require"), "health takes a plain limit. Give a number.")
+        for name, subject in subjects.items():
+            # A floor and a ceiling on one figure are two limits, not one replacing the other.
+            other = limits.get(key := (name, *one.groups, "", *one.models))
+            if other and not one.name and other.comparison[0] != required.comparison[0]:
+                name += ", at least" if required.comparison[0] == ">" else ", at most"
+                other = limits.get(key := (name, *key[1:]))
+            if other:
+                raise document.error(
+                    place, f"'{name}' is already a limit on the same targets. Give it a `name`."
+                )
+            limits[key] = Limit(
+                name=name,
+                subject=subject,
+                **required._asdict(),
+                **one.model_dump(include={"groups", "models", "optional"}),
+            )
+    return list(limits.values())
+
+
+def _candidates(chosen: Mapping[str, list[Chosen]]) -> Iterator[_Candidate]:
+    points = [(one, params) for one in chosen["standard"] for params in expected_params(one)]
+    scaled = {
+        (one.name, name)
+        for others in chosen.values()
+        for one, other in zip(chosen["standard"], others, strict=True)
+        for name, parameter in one.experiment.parameters.items()
+        if name not in other.experiment.parameters
+        or parameter.values != other.experiment.parameters[name].values
+    }
+    host, target = _ordinary()
+    seen = set()
+    for one, params in points:
+        if (key := (one.name, *sorted(params.items()))) in seen:
+            continue
+        seen.add(key)
+        experiment = one.experiment
+        kin = [others for owner, others in points if owner.name == one.name]
+        keys = [
+            name
+            for name in params
+            if (one.name, name) not in scaled and any(p.get(name) != params[name] for p in kin)
+        ]
+        staged = experiment.prepare or experiment.warm_up or params.keys() & SETTINGS.keys()
+        context = {**params, "host": host, "target": target, "seed": 0, "repeat_seed": 0}
+        text = Templates(one.templates).render(experiment.template, context)
+        jobs = jobfile.parse(text, experiment.template).jobs()
+        together = any(not job.switch("stonewall") for _, job in jobs[1:])
+        for name, job in jobs:
+            for direction in _directions(job):
+                subject = Subject(
+                    experiment=one.name,
+                    params=params,
+                    keys=keys,
+                    job=name,
+                    direction=direction,
+                    options=job.options,
+                    portable=not (staged or together),
+                )
+                yield _Candidate(subject, experiment)
+
+
+def _directions(job: Workload) -> list[str]:
+    if job.options.get("unified_rw_reporting") in ("1", "mixed"):
+        return ["mixed"]
+    if job.switch("verify_only"):
+        return ["read"]
+    return ["read"] * (job.read_share > 0) + ["write"] * (job.read_share < 1)
+
+
+def _select(
+    document: Document, place: Place, limit: WrittenLimit, found: list[_Candidate], metric: str
+) -> list[_Candidate]:
+    if limit.experiment:
+        known = [c.subject.experiment for c in found]
+        found = [c for c in found if c.subject.experiment == limit.experiment]
+        if not found:
+            hint = suggest(limit.experiment, known)
+            message = f"the profile runs no experiment '{limit.experiment}'. {hint}"
+            raise document.error((*place, "experiment"), message)
+    for name, text in limit.where.items():
+        having = [c for c in found if name in c.dimensions]
+        found, before = [c for c in having if _equal(c, name, text)], found
+        if not found:
+            shown = [_show(c, name).partition("=")[2] for c in having]
+            names = [key for c in before for key in c.dimensions]
+            hint = suggest(text, shown) if having else suggest(name, names)
+            message = f"none of the profile's points has {name}={text}. {hint}"
+            raise document.error((*place, "where", name), message)
+    if metric == INTACT and not (found := [c for c in found if "verify" in c.subject.options]):
+        message = "nothing here verifies its data. Add the experiment `integrity`, and name it."
+        raise document.error((*place, "require"), message)
+    return found
+
+
+def _equal(candidate: _Candidate, name: str, text: Value) -> bool:
+    parameter = candidate.experiment.parameters.get(name)
+    try:
+        value = parse_values(parameter, [text])[0] if parameter else text
+    except ValueError:
+        return False
+    return candidate.dimensions[name] == value
+
+
+def _show(candidate: _Candidate, name: str) -> str:
+    return candidate.experiment.describe({name: candidate.dimensions[name]})
+
+
+def _name(
+    limit: WrittenLimit,
+    label: str,
+    own: _Candidate,
+    selected: list[_Candidate],
+    every: list[_Candidate],
+) -> str:
+    """The given name or the metric's, with just enough to tell the point from the others."""
+    others = [c for c in (selected if limit.name else every) if c is not own]
+    kin = [c for c in others if c.subject.experiment == own.subject.experiment]
+    words = [own.subject.experiment] if len(kin) < len(others) else []
+    for name, value in own.dimensions.items():
+        if any(c.dimensions.get(name) != value for c in kin):
+            words.append(_show(own, name))
+            kin = [c for c in kin if c.dimensions.get(name) == value]
+    return (limit.name or label) + (f" ({' '.join(words)})" if words else "")

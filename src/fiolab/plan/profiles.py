@@ -1,0 +1,69 @@
+"""Reads a profile: a suite with limits."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from fiolab.errors import FiolabError
+from fiolab.model.profile import FEWEST_SAMPLES, INTACT, MOST_SAMPLES, Profile
+from fiolab.model.suite import Entry, Suite
+from fiolab.plan import catalog
+from fiolab.plan.document import Document
+from fiolab.plan.limits import WrittenLimit, resolve
+
+
+class WrittenProfile(Suite):
+    version: str = "1"
+    source: str = ""
+    max_repeats: int = Field(MOST_SAMPLES, ge=FEWEST_SAMPLES, le=1000)
+    limits: list[WrittenLimit] = Field(min_length=1)
+
+
+def is_profile(document: Document) -> bool:
+    return "limits" in document.data
+
+
+def profile_suite(document: Document) -> Suite:
+    """Its workloads, each with enough repeats for an interval."""
+    written = document.read_as(WrittenProfile)
+    # One pass decides integrity, and each further one would write the whole device again.
+    once = {x.experiment for x in written.limits if x.require == INTACT}
+    once -= {x.experiment for x in written.limits if x.require != INTACT}
+    for index, entry in enumerate(written.experiments):
+        if Path(entry.experiment).stem in once:
+            continue
+        if entry.repeats and entry.repeats < FEWEST_SAMPLES:
+            raise document.error(
+                ("experiments", index, "repeats"),
+                f"a limit needs at least {FEWEST_SAMPLES} samples. Raise this, or remove it.",
+            )
+        entry.repeats = entry.repeats or max(FEWEST_SAMPLES, _own_repeats(entry, document))
+    return Suite(**{key: getattr(written, key) for key in Suite.model_fields})
+
+
+def _own_repeats(entry: Entry, document: Document) -> int:
+    """0 where the file gives none, or has a fault that loading it will report."""
+    try:
+        path = catalog.find(entry.experiment, document.path.parent)
+        return 0 if path.suffix.lower() == ".fio" else int(Document(path).data.get("repeats", 0))
+    except (FiolabError, TypeError, ValueError):
+        return 0
+
+
+def read_profile(path: Path) -> Profile:
+    # choose reads a profile's workloads through this module.
+    from fiolab.plan.choose import choose
+
+    document = None if path.suffix.lower() == ".fio" else Document(path)
+    if not document or not is_profile(document):
+        raise FiolabError(f"{path} has no `limits`, so it is no profile. See `fiolab list`.")
+    written = document.read_as(WrittenProfile)
+    chosen = {scale: choose([str(path)], scale) for scale in ("standard", "quick", "full")}
+    return Profile(
+        name=path.stem,
+        title=written.title,
+        version=written.version,
+        source=" ".join(written.source.split()),
+        max_repeats=written.max_repeats,
+        limits=resolve(document, written.limits, chosen),
+    )

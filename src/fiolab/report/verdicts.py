@@ -1,0 +1,109 @@
+"""A verdict in words and as JSON, the same for the terminal, JUnit and the report."""
+
+from collections import Counter
+from dataclasses import asdict
+from typing import Any
+
+from fiolab.model import metrics
+from fiolab.model.profile import INTACT
+from fiolab.model.verdict import OUTCOMES, Check, Outlier, TargetVerdict, Verdict
+from fiolab.units import plural
+
+INDICATIVE = "A fio test is indicative; it is not certification."
+
+
+def figure(metric: str, value: float) -> str:
+    known = metrics.metric(metric)
+    return known.format(value) if known else f"{value:g}"
+
+
+def title(verdict: Verdict) -> str:
+    profile = verdict.profile
+    return f"{profile.name}, version {profile.version}: {profile.title}" if profile else "integrity"
+
+
+def headline(verdict: Verdict) -> str:
+    counts = Counter(target.outcome for target in verdict.targets)
+    tally = ", ".join(f"{counts[outcome]:,} {outcome}" for outcome in OUTCOMES if counts[outcome])
+    text = f"{verdict.outcome.upper()}: {plural(counts.total(), 'target')}"
+    if verdict.scale == "quick":
+        return f"{text}, {tally}, at quick scale, which shortens the workloads."
+    shortened = any(check.notes for target in verdict.targets for check in target.checks)
+    return f"{text}, {tally}{'; some workloads were shortened or changed' * shortened}."
+
+
+def device(target: TargetVerdict) -> str:
+    return " ".join(filter(None, (target.model, target.serial)))
+
+
+def required(check: Check) -> str:
+    if check.metric == INTACT:
+        return "intact"
+    if check.threshold is None:
+        return "–"
+    return f"{check.comparison} {figure(check.metric, check.threshold)}"
+
+
+def measured(check: Check) -> str:
+    if check.metric == INTACT:
+        return {"pass": "intact", "fail": "corrupt"}.get(check.outcome, "–")
+    return "–" if check.mean is None else figure(check.metric, check.mean)
+
+
+def interval(check: Check) -> str:
+    if check.low is None or check.high is None:
+        return ""
+    return f"{figure(check.metric, check.low)} to {figure(check.metric, check.high)}"
+
+
+def margin(check: Check) -> str:
+    if check.margin is None:
+        return ""
+    return f"{check.margin:+,.{1 if abs(check.margin) < 0.1 else 0}%}"
+
+
+def remark(check: Check) -> str:
+    flags = ", ".join(flag for flag in check.flags if flag not in (check.reason or ""))
+    return "; ".join(filter(None, (check.reason, flags)))
+
+
+def sentence(check: Check) -> str:
+    """All of a check on one line."""
+    parts = []
+    if check.mean is not None:
+        span = f" ({interval(check)}, {plural(check.samples, 'sample')})" if interval(check) else ""
+        parts.append(f"{measured(check)}{span}")
+    if check.threshold is not None:
+        parts.append(f"needs {required(check)}")
+    if check.margin is not None:
+        parts.append(f"margin {margin(check)}")
+    figures = ", ".join(parts)
+    return "; ".join(filter(None, (figures, remark(check), *check.notes))) or measured(check)
+
+
+def notes(target: TargetVerdict) -> list[str]:
+    return list(
+        dict.fromkeys([*(n for check in target.checks for n in check.notes), *target.notes])
+    )
+
+
+def outlier(found: Outlier) -> str:
+    known = metrics.metric(found.metric)
+    return (
+        f"{found.workload}: {known.label if known else found.metric} "
+        f"{figure(found.metric, found.value)}, {abs(found.value / found.median - 1):.0%} "
+        f"{'below' if found.value < found.median else 'above'} the median of "
+        f"{plural(found.peers, 'other')} ({figure(found.metric, found.median)})"
+    )
+
+
+def as_json(verdict: Verdict) -> dict[str, Any]:
+    profile = verdict.profile
+    return {
+        "run": verdict.run,
+        "profile": profile and profile.model_dump(include={"name", "title", "version", "source"}),
+        "scale": verdict.scale,
+        "outcome": verdict.outcome,
+        "targets": [{**asdict(target), "outcome": target.outcome} for target in verdict.targets],
+        "problems": verdict.problems,
+    }
