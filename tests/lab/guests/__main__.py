@@ -17,11 +17,12 @@ def main():
     for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)
     print("Starting a board and a phone. The first start downloads and builds them.", flush=True)
-    disks = [Disk(1 << 30, 800, mount="/mnt/fast"), Disk(1 << 30, 200, mount="/mnt/slow")]
+    # Slow enough that the throttle, not the emulated CPU, sets the speed.
+    disks = [Disk(1 << 30, 100, mount="/mnt/fast"), Disk(1 << 30, 25, mount="/mnt/slow")]
     with (
         tempfile.TemporaryDirectory(prefix="fiolab-lab-") as folder,
         Board(Path(folder, "board"), disks=disks) as board,
-        Phone(Path(folder, "phone"), su="magisk", iops=400) as phone,
+        Phone(Path(folder, "phone"), su="magisk", iops=50) as phone,
     ):
         hosts = {
             "this-machine": {"ansible_connection": "local"},
