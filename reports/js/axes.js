@@ -50,9 +50,11 @@ function measuredAxis({ ticks, log }, extra, width, theme) {
   const places = [...ticks.map(([at]) => at), ...extra].map(scale);
   const pad = 0.05 * (most(places) - least(places)) || 1;
   const range = [least(places) - pad, most(places) + pad];
-  const needed = ((most(ticks.map(([, text]) => text.length)) * CHARACTER + 8) / width) * (range[1] - range[0]);
-  let last = -Infinity;
-  const kept = ticks.filter(([at]) => scale(at) - last >= needed && ((last = scale(at)), true));
+  const half = (text) => (((text.length * CHARACTER) / 2 + 3) / width) * (range[1] - range[0]);
+  const fits = ([a, before], [b, after]) => scale(b) - scale(a) >= half(before) + half(after);
+  const kept = [];
+  for (const tick of ticks.slice(0, -1)) if (!kept.length || (fits(kept.at(-1), tick) && fits(tick, ticks.at(-1)))) kept.push(tick);
+  if (!kept.length || fits(kept.at(-1), ticks.at(-1))) kept.push(ticks.at(-1));
   return { ...baseAxis(theme), type: log ? "log" : "linear", range, showgrid: false, showline: true, ticks: "outside", tickcolor: theme.line, ...withTicks(kept) };
 }
 

@@ -12,7 +12,7 @@ const nearScreen = new IntersectionObserver((entries) => {
 function addCard(parent, { title = "", help = "", build, wide = false, folded = false, view = "band" }) {
   const parts = {
     heading: element("h3", {}, folded ? "" : title),
-    png: button("tool", "PNG", () => saveImage(card.title, parts.chosen.textContent, card.figure)),
+    png: button("tool", "PNG", () => saveImage(card.title, [context(card), parts.notes.textContent], card.figure)),
     csv: button("tool", "CSV", () => saveCsv(card.title, card.csv())),
     controls: element("div", { className: "controls" }),
     chosen: element("p", { className: "chosen" }),
@@ -31,6 +31,13 @@ function addCard(parent, { title = "", help = "", build, wide = false, folded = 
   cards.set(root, card);
   nearScreen.observe(parent.appendChild(root));
   return card;
+}
+
+/** What an image must say once it has left the page. */
+function context({ root, parts }) {
+  const experiment = data.experiments.find(({ anchor }) => anchor === root.closest("section").id);
+  const said = [targets.length === 1 && targets[0].name, experiment?.name, parts.chosen.textContent, experiment?.fixed, tool("notice").firstChild.textContent];
+  return said.filter(Boolean).join(" · ");
 }
 
 const isDue = (card) => card.stale && card.root.open !== false && document.readyState !== "loading";
@@ -107,8 +114,7 @@ function placeControls(holder, controls) {
 
 /** What a card shows of a plot: {figure or content, legend, notes, csv}. */
 function present(built, card, choose) {
-  const filled = built.panels.map((panel) => ({ ...panel, series: panel.series.filter((series) => series.points.length) }));
-  const whole = { ...built, panels: filled.filter((panel) => panel.series.length) };
+  const whole = withPoints(built);
   if (!whole.panels.length) return { content: element("p", {}, "Nothing was measured here on the targets shown.") };
   const csv = () => plotRows(whole);
   if (whole.kind === "table") {
@@ -117,8 +123,11 @@ function present(built, card, choose) {
   }
   if (!window.Plotly) return { content: element("p", {}, "This chart needs the copy of Plotly that was published beside the report."), csv };
 
-  const view = !whole.ranked && isCrowded(whole) && choose("View", [["band", "Band"], ["heat", "Heat map"]], card.view);
-  const plot = view === "band" ? banded(whole) : whole;
+  const part = whole.kind === "bar" && !whole.ranked ? paged(whole, choose) : whole;
+  if (!part.panels.length) return { content: element("p", {}, "Nothing in these rows was measured on the targets shown."), csv };
+  const crowded = !part.ranked && isCrowded(part);
+  const view = (crowded || card.view === "heat") && choose("View", [["band", crowded ? "Band" : "Chart"], ["heat", "Heat map"]], card.view);
+  const plot = view === "band" && crowded ? banded(part) : part;
   const draw = view === "heat" ? heatFigure : plot.kind === "bar" ? barFigure : lineFigure;
   const figure = draw(plot, Math.max(240, card.parts.plot.clientWidth), themeColours());
   const zeros = plot.logY && pointsOf(plot).some((point) => point.value <= 0) && "Zeros have no place on this logarithmic axis.";
@@ -127,10 +136,10 @@ function present(built, card, choose) {
 }
 
 function flagNote(plot) {
-  const figures = plot.dense ? seriesOf(plot).map((series) => series.points[0]) : pointsOf({ panels: plot.saved ?? plot.panels });
+  const figures = plot.flagsByLine ? seriesOf(plot).map((series) => series.points[0]) : pointsOf({ panels: plot.saved ?? plot.panels });
   const flagged = figures.filter((figure) => figure.flags.length);
   const flags = distinct(flagged.flatMap((figure) => figure.flags)).join(", ");
-  return flags && `⚑ ${flagged.length} of ${plural(figures.length, plot.dense ? "line" : "figure")} flagged: ${flags}.`;
+  return flags && `⚑ ${flagged.length} of ${plural(figures.length, plot.flagsByLine ? "line" : "figure")} flagged: ${flags}.`;
 }
 
 function legend(plot) {

@@ -16,6 +16,13 @@ for (const experiment of data.experiments) {
   for (const cell of experiment.cells) experiment.byWorkload[cell.workload].set(cell.target, cell);
 }
 
+// Logs alone may give timelines and no figure.
+const withFigures = data.experiments.filter((experiment) => experiment.headline.length);
+
+// Where no figure could be verified, as after an import, marking each would only hide other flags.
+const noneVerified = data.experiments.every(({ cells }) => cells.every(({ flags }) => flags.includes("unverified")));
+const isMarked = (figure) => figure.flags.length > Number(noneVerified);
+
 const everyWorkload = (experiment) => experiment.workloads.map((_, index) => index);
 const workloadLabel = (experiment, workload) => experiment.workloads[workload] || experiment.title;
 const metricsOf = (experiment) => Object.keys(data.metrics).filter((name) => name in experiment.figures);
@@ -25,7 +32,7 @@ const dimensionOf = (experiment, name) => experiment.dimensions.find((each) => e
 /** The workloads themselves, as a dimension. */
 function workloadDimension(experiment) {
   const texts = everyWorkload(experiment).map((workload) => workloadLabel(experiment, workload));
-  return { name: "Workload", texts, phrases: texts, of: everyWorkload(experiment) };
+  return { name: "Workload", texts, phrases: texts, numbers: [], of: everyWorkload(experiment) };
 }
 
 /** The workload that the overview features, or else the first. */

@@ -6,7 +6,7 @@ function addExperiment(parent, experiment) {
     addCard(parent, { title: chart.title, help: chart.help, build, wide: needsWidth(experiment, chart) });
   }
   const first = experiment.charts.find((chart) => ["line", "bar"].includes(chart.kind));
-  if (first && targets.length > 2 * MOST_LINES) {
+  if (first?.workloads.some((workload) => experiment.byWorkload[workload].size > 2 * MOST_LINES)) {
     const build = (choose) => declaredPlot(experiment, first, choose);
     addCard(parent, { title: `${first.title}: every target`, build, view: "heat", wide: needsWidth(experiment, first) });
   }
@@ -24,12 +24,11 @@ function addExperiment(parent, experiment) {
 
 /** Decided from the data alone, so that cards keep their places whatever the reader selects. */
 function needsWidth(experiment, chart) {
-  if (chart.kind === "table") return true;
+  if (chart.kind === "table") return targets.length > 1 || chart.workloads.length > 12;
   if (chart.kind === "timeline") return chart.workloads.length * chart.y.length > 1;
-  if (targets.length === 1) return false;
-  const x = chart.x === "repeat" ? null : dimensionOf(experiment, chart.x) ?? naturalAxis(experiment, chart.workloads);
-  const split = x?.name === "Workload" ? [] : splitting(experiment, chart.workloads, x ? [x] : []);
-  return combinations(split, chart.workloads) * chart.y.length > 1;
+  const x = axisOf(experiment, chart);
+  if (x?.name === "Workload") return experiment.workloads.some((label) => label.length > 32) || (targets.length > 1 && chart.y.length > 1);
+  return targets.length > 1 && combinations(splitting(experiment, chart.workloads, x ? [x] : []), chart.workloads) * chart.y.length > 1;
 }
 
 /** Widens each card that would stand alone in its row. */

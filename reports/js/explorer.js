@@ -1,7 +1,7 @@
 // Any parameter on the axis, any metric, split by target, label or parameter.
 
 function explorerPlot(choose) {
-  const experiment = choose("Experiment", data.experiments.map((each) => [each, each.name]));
+  const experiment = choose("Experiment", withFigures.map((each) => [each, each.name]));
   let workloads = everyWorkload(experiment);
   const dimensions = splitting(experiment, workloads);
   const natural = naturalAxis(experiment, workloads);

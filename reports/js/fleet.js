@@ -4,7 +4,16 @@ const MOST_NAMED = 5;
 
 const seriesOf = (plot) => plot.panels.flatMap((panel) => panel.series);
 const pointsOf = (plot) => seriesOf(plot).flatMap((series) => series.points);
-const isCrowded = (plot) => !plot.overlay && plot.panels.some((panel) => panel.series.length > MOST_LINES);
+
+/** A plot without its empty series and panels. */
+function withPoints(plot) {
+  const panels = plot.panels.map((panel) => ({ ...panel, series: panel.series.filter((series) => series.points.length) }));
+  return { ...plot, panels: panels.filter((panel) => panel.series.length) };
+}
+
+/** Bars crowd one another only where they share a row. */
+const crowding = (plot, panel) => (plot.kind === "bar" ? most(columns(panel).map((column) => column.length)) : panel.series.length);
+const isCrowded = (plot) => !plot.overlay && plot.panels.some((panel) => crowding(plot, panel) > MOST_LINES);
 
 /** A panel's points by position, each with its series. */
 function columns(panel) {
@@ -32,8 +41,7 @@ function outliers(plot) {
 
 function outlierNote(plot, found) {
   const names = new Map(seriesOf(plot).map((series) => [series.index, series.name]));
-  const listed = found.slice(0, 12).map((index) => names.get(index)).join(", ");
-  return found.length ? `Outliers: ${listed}${found.length > 12 ? ` and ${found.length - 12} more` : ""}.` : "No outliers.";
+  return found.length ? `Outliers: ${someOf(found.map((index) => names.get(index)), 12)}.` : "No outliers.";
 }
 
 function banded(plot) {

@@ -59,6 +59,8 @@ function plural(count, noun) {
   return `${count < 1000 ? count : count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+const someOf = (names, most) => names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
+
 function shorten(text, length) {
   const half = Math.floor(length / 2);
   return text.length <= length ? text : `${text.slice(0, half)}…${text.slice(1 - half)}`;

@@ -22,6 +22,7 @@ function latencyPlot(experiment, choose) {
   });
   const tails = tailPlot(series);
   const plot = view === "tail" ? tails : distributionPlot(series, tails);
+  if (binned.length === 1 && experiment.workloads.length > 1) plot.notes.push(`Only ${experiment.workloads[workload]} has histograms.`);
   if (series.length < measured.length) plot.notes.push(`${measured.length - series.length} left out for want of a histogram.`);
   if (data.binsPerDoubling < 64) plot.notes.push(`Drawn to within ${formatNumber(50 / data.binsPerDoubling)}%, to keep this file small.`);
   return { ...plot, overlay: together || plot.overlay };
@@ -40,6 +41,7 @@ function tailPlot(series) {
     x: { title: "Percentile", ticks: TAIL_LABELS.map((percent) => [nines(percent), `p${percent}`]) },
     metric: LATENCY,
     logY: true,
+    flagsByLine: true,
     panels: [{ title: "", series: drawn }],
     notes: drawn.some((each) => each.points.length < TAIL.length) ? ["A line ends where its I/Os are too few to say more."] : [],
   };
@@ -60,6 +62,7 @@ function distributionPlot(series, tails) {
     kind: "line",
     title: "Latency distribution",
     dense: true,
+    flagsByLine: true,
     overlay: true,
     x: { title: LATENCY.label, unit: "ns", log: true },
     metric: { label: "Share of I/Os", unit: "%" },

@@ -23,7 +23,7 @@ function setUpPrinting() {
   addEventListener("beforeprint", () => {
     if (root.classList.contains("printing")) return;
     const { theme } = root.dataset;
-    const opened = all(".fold:not([open])").filter((fold) => cards.get(fold)?.title !== "The fio job");
+    const opened = all("details:not([open], .rest)").filter((fold) => cards.get(fold)?.title !== "The fio job");
     root.classList.add("printing");
     root.dataset.theme = "light";
     for (const fold of opened) fold.open = true;

@@ -35,15 +35,19 @@ function numbersView(experiment, choose) {
     const other = figure && base && !subject.isBaseline && subjectFigure(experiment, workload, base, name);
     return other ? { ...figure, against: formatAgainst(figure, other, data.metrics[name]) } : figure;
   };
+  const origin = ({ workload, subject }) => {
+    const cells = cellsOf(experiment, workload, subject);
+    return { basis: cells.length > 1 ? plural(cells.length, "target") : plural(cells[0].repeats, "repeat"), flags: distinct(cells.flatMap((cell) => cell.flags)) };
+  };
   const dimensions = experiment.varying.map((name) => dimensionOf(experiment, name));
   const texts = ({ workload }) => dimensions.map((dimension) => dimension.texts[dimension.of[workload]]);
   const headings = [...subjectHeading(), ...dimensions.map(({ name }) => [name]), ...metrics.map((name) => [data.metrics[name].label, true]), ["From"]];
   return {
     content: cappedTable(headings, rows, `Numbers of ${experiment.name}`, (row) => {
-      const { basis, flags } = figureOf(row, "iops");
+      const { basis, flags } = origin(row);
       return subjectRow(row.subject, [
         ...texts(row).map((text, at) => textCell(text, dimensions[at].of[row.workload])),
-        ...metrics.map((name) => figureCell(figureOf(row, name), data.metrics[name], false)),
+        ...metrics.map((name, at) => figureCell(figureOf(row, name), data.metrics[name], at === 0)),
         element("td", { className: "muted" }, basis, flags.flatMap((flag) => [" ", element("span", { className: "badge warn" }, flag)])),
       ]);
     }),
@@ -51,9 +55,9 @@ function numbersView(experiment, choose) {
       [selection.group ?? "target", ...experiment.varying, ...metrics.flatMap((name) => [name, `${name}_low`, `${name}_high`]), "flags"],
       ...rows.map((row) => [
         row.subject.name,
-        ...dimensions.map((dimension) => (dimension.numbers ?? dimension.texts)[dimension.of[row.workload]]),
+        ...dimensions.map((dimension) => dimension.numbers[dimension.of[row.workload]] ?? dimension.texts[dimension.of[row.workload]]),
         ...metrics.map((name) => figureOf(row, name)).flatMap((figure) => [figure?.value, figure?.low, figure?.high]),
-        figureOf(row, "iops").flags.join(" "),
+        origin(row).flags.join(" "),
       ]),
     ],
   };
@@ -70,7 +74,7 @@ function jobView(experiment, choose) {
   const partial = jobs.length < experiment.cells.length ? " This file holds only some jobs; the run folder has every sample’s." : "";
   return {
     content: element("div", {},
-      element("p", {}, `As run in the first repeat on ${targets[target].name}. Check the files that it names before you run it.${partial}`),
+      element("p", {}, `The job of the first repeat on ${targets[target].name}. Check the files that it names before you run it.${partial}`),
       element("pre", { tabIndex: 0 }, text),
       button("link screen-only", "Save as a .fio file", () => download(experiment.name, "fio", new Blob([text])))),
   };

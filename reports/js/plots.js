@@ -37,10 +37,17 @@ function naturalAxis(experiment, workloads) {
   return grid ? first : workloadDimension(experiment);
 }
 
+/** Null for repeats. An axis that would leave a crowd of one-point lines gives way to the workloads' names. */
+function axisOf(experiment, { x, workloads }) {
+  if (x === "repeat") return null;
+  const axis = dimensionOf(experiment, x) ?? naturalAxis(experiment, workloads);
+  const lines = axis.name === "Workload" ? 0 : combinations(splitting(experiment, workloads, [axis]), workloads);
+  return lines > MOST_LINES && lines > 0.6 * workloads.length ? workloadDimension(experiment) : axis;
+}
+
 function declaredPlot(experiment, chart, choose) {
   let { workloads } = chart;
-  const byRepeat = chart.x === "repeat";
-  const x = byRepeat ? null : dimensionOf(experiment, chart.x) ?? naturalAxis(experiment, workloads);
+  const x = axisOf(experiment, chart);
   const rest = () => (x?.name === "Workload" ? [] : splitting(experiment, workloads, x ? [x] : []));
   const room = chart.kind === "table" ? 12 : targets.length === 1 ? MOST_LINES : MOST_PANELS;
   while (rest().length && combinations(rest(), workloads) * chart.y.length > room) {
@@ -59,11 +66,12 @@ function sweepPlot(experiment, chart) {
     y.map((metric) => ({
       metric,
       workloads: group,
-      name: [...split.map((each) => each.phrases[each.of[group[0]]]), ...(y.length > 1 ? [data.metrics[metric].label] : [])].join(", "),
+      name: [...split.map((each) => each.phrases[each.of[group[0]]]), ...(y.length > 1 ? [data.metrics[metric].label] : [])]
+        .filter(Boolean).join(", ") || (split.length ? "not given" : ""),
     })),
   );
   const order = x ? valuesIn(x, workloads) : [];
-  const numeric = !x || (x.numbers && chart.kind === "line" && order.length > 1);
+  const numeric = !x || (chart.kind === "line" && order.length > 1 && order.at(-1) < x.numbers.length);
   const place = new Map(order.map((value, index) => [value, numeric ? x.numbers[value] : index]));
 
   function points({ metric, workloads: group }, subject) {

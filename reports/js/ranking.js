@@ -3,11 +3,12 @@
 const MOST_RANKED = 12;
 
 function addRankings(parent) {
-  for (const key of data.keyFigures) addCard(parent, { build: (choose) => rankedPlot(key, choose) });
+  const contested = data.keyFigures.filter((key) => data.experiments[key.experiment].byWorkload[key.workload].size > 1);
+  for (const key of contested.length ? contested : data.keyFigures.slice(0, 1)) addCard(parent, { build: (choose) => rankedPlot(key, choose) });
 }
 
 function rankedPlot(key, choose) {
-  const experiment = data.experiments[choose("Experiment", data.experiments.map((each, index) => [index, each.name]), key.experiment)];
+  const experiment = choose("Experiment", withFigures.map((each) => [each, each.name]), data.experiments[key.experiment]);
   const own = experiment === data.experiments[key.experiment];
   const workload = chooseWorkload(experiment, everyWorkload(experiment), choose, own ? key.workload : undefined);
   const name = choose("Metric", metricOptions(metricsOf(experiment)), own ? key.metric : experiment.headline[0]);
@@ -37,7 +38,7 @@ function rankedPlot(key, choose) {
     saved: whole.panels,
     notes: [
       crowded && outlierNote(whole, outlying),
-      absent.length && `Not measured: ${absent.slice(0, 5).join(", ")}${absent.length > 5 ? ` and ${absent.length - 5} more` : ""}.`,
+      absent.length && `Not measured: ${someOf(absent, 3)}.`,
       baseline() && !base && "The baseline did not run this workload.",
     ],
   };

@@ -29,17 +29,18 @@ function plotRows(plot) {
 }
 
 /** The page's heading and legend are outside Plotly's figure, so the image gets its own. */
-async function saveImage(title, subtitle, { data: traces, layout }) {
+async function saveImage(title, remarks, { data: traces, layout }) {
   const listed = new Set();
   const named = traces.map((trace) => (trace.showlegend ? { ...trace, showlegend: !listed.has(trace.name) && Boolean(listed.add(trace.name)) } : trace));
   const side = listed.size ? Math.min(320, most([...listed].map((name) => name.length)) * CHARACTER + 70) : 0;
   const { l, r, t, b } = layout.margin;
-  const size = { width: layout.width + side + 32, height: Math.max(layout.height + 76, 20 * listed.size + 100) };
+  const size = { width: layout.width + side + 32, height: Math.max(layout.height + 92, 20 * listed.size + 100) };
+  const subtitle = remarks.filter(Boolean).map((remark) => plotlyText(shorten(remark, Math.floor(size.width / 6)))).join("<br>");
   const framed = {
     ...layout,
     ...size,
-    margin: { l: l + 16, r: r + side + 16, t: t + 60, b: b + 16, autoexpand: false },
-    title: { text: plotlyText(title), subtitle: { text: plotlyText(subtitle) }, x: 16 / size.width, y: 1 - 26 / size.height, font: { size: 15, weight: 600 } },
+    margin: { l: l + 16, r: r + side + 16, t: t + 76, b: b + 16, autoexpand: false },
+    title: { text: plotlyText(title), subtitle: { text: subtitle, font: { size: 11, weight: 400 } }, x: 16 / size.width, y: 1 - 26 / size.height, font: { size: 15, weight: 600 } },
     showlegend: listed.size > 0,
   };
   download(title, "png", await Plotly.toImage({ data: named, layout: framed }, { format: "png", scale: 2, ...size }));

@@ -24,11 +24,12 @@ function sortRows(body, column, sign, numeric) {
   clipList(body);
 }
 
-/** Shows the first `data-clip` items that the filter leaves; highlighted and notable ones win a place. */
+/** Shows the first `data-clip` items that the filter leaves; highlighted, incomplete and outlying ones win a place. */
 function clipList(list) {
   const targetOf = (item) => Number(item.dataset.target);
   const items = [...list.children].filter((item) => !("target" in item.dataset) || shown.has(targetOf(item)));
-  const claim = (item) => 2 * highlighted.has(targetOf(item)) + (!("sorted" in list.dataset) && item.matches("[data-notable], :has(.outlier)"));
+  const oddity = (item) => ("sorted" in list.dataset ? 0 : ("incomplete" in item.dataset) + Number(item.dataset.distance ?? 0));
+  const claim = (item) => (highlighted.has(targetOf(item)) ? Number.MAX_VALUE : oddity(item));
   // A button that stood for one item would save no space.
   const limit = Number(list.dataset.clip) + (items.length === Number(list.dataset.clip) + 1);
   const open = "open" in list.dataset;
@@ -47,8 +48,10 @@ function clipList(list) {
   Object.assign(anchor.nextElementSibling, {
     hidden: items.length <= limit,
     ariaExpanded: String(open),
-    textContent: open ? "Show fewer" : `Showing ${limit} of ${items.length.toLocaleString("en")} ${list.dataset.noun}. Show all`,
-  });
+  }).replaceChildren(
+    open ? "" : `Showing ${limit} of ${items.length.toLocaleString("en")} ${list.dataset.noun}. `,
+    element("span", { className: "screen-only" }, open ? "Show fewer" : "Show all"),
+  );
 }
 
 /** `headings` are [text, whether the column holds figures]; `rows` are elements. */
@@ -73,7 +76,7 @@ function figureCell(figure, metric, showFlags = true) {
   if (!figure) return element("td", { className: "number muted", title: "Not measured" }, "–");
   const cell = element("td", { className: "number", title: describeFigure(figure, metric).join("\n") },
     formatValue(figure.value, metric),
-    showFlags && figure.flags.length > 0 && element("span", { className: "flag" }, "⚑"),
+    showFlags && isMarked(figure) && element("span", { className: "flag" }, "⚑"),
     element("small", {}, [formatMargin(figure), figure.against].filter(Boolean).join(" · ")));
   cell.dataset.sort = figure.value;
   return cell;
@@ -102,18 +105,20 @@ function colourNames() {
 function annotateOverview() {
   const rows = all("#overview tbody tr").filter((row) => shown.has(Number(row.dataset.target)));
   const chosen = baseline();
+  for (const row of rows) row.dataset.distance = 0;
   data.keyFigures.forEach(({ experiment: at, workload, metric: name }, column) => {
     const [experiment, metric] = [data.experiments[at], data.metrics[name]];
     const base = chosen && subjectFigure(experiment, workload, chosen, name);
     const held = rows.flatMap((row) => {
       const target = Number(row.dataset.target);
       const figure = subjectFigure(experiment, workload, { targets: [target] }, name);
-      return figure ? [{ cell: row.cells[column + 2], figure, isBaseline: chosen?.targets.join() === String(target) }] : [];
+      return figure ? [{ cell: row.cells[column + 1], figure, isBaseline: chosen?.targets.join() === String(target) }] : [];
     });
     const values = held.map(({ figure }) => figure.value);
     const [gaps, middle, top] = [outlierDistances(values), median(values), most(values)];
     held.forEach(({ cell, figure, isBaseline }, row) => {
       const outlier = held.length > MOST_LINES && gaps[row] > 0;
+      if (outlier) cell.parentElement.dataset.distance = Math.max(cell.parentElement.dataset.distance, gaps[row]);
       const against = isBaseline ? "baseline" : formatAgainst(figure, base, metric);
       const note = against || (outlier ? `${formatRatio(figure.value / middle)} median` : formatMargin(figure));
       cell.querySelector("small")?.remove();

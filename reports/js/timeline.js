@@ -25,11 +25,12 @@ function timelinePlot(experiment, chart, choose) {
   return {
     kind: "line",
     dense: true,
+    flagsByLine: true,
     x: { title: "Time into the sample", unit: "s" },
     metric: metrics.length > 1 ? { ...data.metrics[metrics[0]], label: "" } : data.metrics[metrics[0]],
     logY: chart?.log_y,
     panels,
-    notes: ["The first repeat.", partial && "This file holds only some samples’ timelines; the run folder has all."],
+    notes: [workloads.length === 1 && experiment.workloads[workloads[0]] ? `The first repeat of ${experiment.workloads[workloads[0]]}.` : "The first repeat.", partial && "This file holds only some samples’ timelines; the run folder has all."],
   };
 }
 

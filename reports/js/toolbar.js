@@ -52,7 +52,7 @@ function showSelection() {
   const groups = [[null, "No grouping"], ...groupings().map((key) => [key, `Group by ${key}`])];
   fillSelect(tool("group"), groups, selection.group);
   tool("group").onchange = ({ target }) => select({ group: groups[target.selectedIndex][0], baseline: null });
-  const baselines = [[null, "No baseline"], ...allSubjects(selection.group).map(({ index, name }) => [index, name])];
+  const baselines = [[null, "No baseline"], ...allSubjects(selection.group).map(({ index, name }) => [index, `Baseline: ${name}`])];
   fillSelect(tool("baseline"), baselines, selection.baseline);
   tool("baseline").onchange = ({ target }) => select({ baseline: baselines[target.selectedIndex][0] });
 

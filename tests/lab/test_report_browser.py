@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import numpy as np
 import plotly.graph_objects
@@ -11,6 +12,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from fiolab.analysis.measurements import measurements
+from fiolab.cli.main import run as fiolab
+from fiolab.collect.load import load_run
 from fiolab.model.chart import Chart
 from fiolab.model.result import CEILINGS_NS, Histogram, Latency
 from fiolab.model.run import Host
@@ -103,11 +106,8 @@ def check(card):
     assert not re.search(r"undefined|NaN|Infinity|\bnull\b|\[object", card.inner_text())
 
 
-@pytest.mark.parametrize("hosts", [1, 5, 40])
-def test_every_card_and_control_draws_a_figure_that_fits_plotlys_schema(show, hosts):
-    run = fleet(hosts)
-    page = show(run, findings=findings_of(run))
-    assert page.locator(".chart").count() >= 16
+def try_everything(page):
+    """Checks each card as it opens, and after picking the last choice of each of its lists."""
     for card in page.locator(".chart").all():
         check(drawn(card))
         position = 0
@@ -116,6 +116,14 @@ def test_every_card_and_control_draws_a_figure_that_fits_plotlys_schema(show, ho
             select.select_option(index=select.locator("option").count() - 1)
             check(card)
             position += 1
+
+
+@pytest.mark.parametrize("hosts", [1, 5, 40])
+def test_every_card_and_control_draws_a_figure_that_fits_plotlys_schema(show, hosts):
+    run = fleet(hosts)
+    page = show(run, findings=findings_of(run))
+    assert page.locator(".chart").count() >= 16
+    try_everything(page)
 
 
 def test_lines_carry_the_measured_means_intervals_flags_marks_and_references(show):
@@ -159,7 +167,7 @@ def test_ranking_baseline_and_sorting(show):
     ranking(page).get_by_label("Metric").select_option("Mean latency")
     assert list(lines(ranking(page))) == ["host2", "host3", "host1"]
     ranking(page).get_by_label("Metric").select_option("IOPS")
-    page.select_option("#baseline", "host3")
+    page.select_option("#baseline", "Baseline: host3")
     assert re.search(r"2\.00×.*baseline.*0\.50×", ranking(page).text_content())
     assert "0.50×" in page.locator("#overview tbody tr").first.inner_text()
     page.locator("#overview").get_by_role("button", name="IOPS").press("Enter")
@@ -197,7 +205,7 @@ def test_filter_highlight_and_group_act_on_the_whole_page_and_colours_stay(show)
     page.select_option("#group", "Group by device model")
     assert list(lines(card)) == ["Acme 100", "Zenith Z2"]
     assert overview_names(page)[-1] == "host4 · Zenith Z2"
-    page.select_option("#baseline", "Zenith Z2")
+    page.select_option("#baseline", "Baseline: Zenith Z2")
     for other in page.locator(".chart").all():
         check(drawn(other))
 
@@ -332,3 +340,18 @@ def test_a_run_without_figures_opens_cleanly(show):
     run = make_run(0)
     run.hosts.append(Host("down", [], problem="Connection refused."))
     assert "Connection refused." in show(run).locator("main").inner_text()
+
+
+def test_a_single_repeat_has_no_whisker(show):
+    card = ranking(show(make_run(2, repeats=1)))
+    assert (card.locator(".bars .point").count(), card.locator(".xerror").count()) == (2, 0)
+
+
+def test_imports_from_every_fio_draw(show, tmp_path):
+    outputs = Path(__file__).parents[3] / "shared" / "fio-output"
+    if not outputs.is_dir():
+        pytest.skip("needs a collection of fio's outputs beside the checkout")
+    fiolab(["import", *map(str, outputs.glob("[0-9]*")), "--out", str(tmp_path / "run")])
+    page = show(load_run(tmp_path / "run"))
+    assert "at least 17.1 s" in card_named(page, "p99 latency").text_content()
+    try_everything(page)

@@ -52,7 +52,7 @@ def test_the_first_screen_says_what_ran_and_gives_figures_and_findings():
     text, _ = built(run)
     for expected in ("2026-01-01 02:00 UTC", "kernel=6.9", "1 experiment on 2 targets", "Complete"):
         assert expected in text
-    assert "host2 Acme 100 (nvme0n1), ext4 · /data 3 ok 12,345 IOPS 50.6 MB/s" in text
+    assert "host2 Acme 100 (nvme0n1), ext4 · /data 12,345 IOPS 50.6 MB/s 170 µs 3 ok" in text
     run = fleet(3)
     text, _ = built(run, findings=findings_of(run))
     assert text.count("The knee clear on 2 of 3 targets") == 2
@@ -203,3 +203,22 @@ def test_bins_are_joined_only_past_the_budget():
     assert bins.resolution([make_histogram(1e5), fine]) == 64
     assert bins.resolution([fine] * 3000) == 16
     assert bins.resolution([fine] * 100_000) == 8
+
+
+def test_jobs_that_differ_in_many_options_go_by_name_and_what_tells_them_apart():
+    run = make_run(repeats=3, scale=None)
+    for n, (sample, job) in enumerate(zip(run.samples, ["seq", "rand", "rand"], strict=True)):
+        sample.params = {"bs": 512 if job == "seq" else 4096} | dict.fromkeys("abcde", n)
+        sample.results = (make_result(100, job=job),)
+    assert built(run)[1]["experiments"][0]["workloads"] == ["seq", "rand, a=1", "rand, a=2"]
+
+
+def test_estimates_get_a_chart_of_their_own():
+    experiment = make_experiment(charts=[Chart(title="Power", y=["power_w"])])
+    metrics = {"host1": {"power_w": 2}, "host2": {"estimated_power_w": 3}}
+    data = built(make_run(2, experiments={"e": experiment}, evidence=lambda h, *_: metrics[h]))[1]
+    assert [(chart["title"], chart["y"]) for chart in data["experiments"][0]["charts"]] == [
+        ("Power", ["power_w"]),
+        ("Power (estimate)", ["estimated_power_w"]),
+    ]
+    assert "estimate" in data["metrics"]["estimated_power_w"]["label"].lower()

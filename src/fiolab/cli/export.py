@@ -1,5 +1,6 @@
 """`fiolab export`: every sample as JSON or CSV."""
 
+import io
 import sys
 from pathlib import Path
 
@@ -23,5 +24,7 @@ def command(paths: tuple[Path, ...], form: str) -> Exit:
     from fiolab.report.export import write_csv, write_json
 
     runs = load_runs(paths)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     (write_csv if form == "csv" else write_json)(runs, sys.stdout)
     return tell_gaps(runs)

@@ -33,8 +33,11 @@ def command(paths: tuple[Path, ...], out: Path | None) -> Exit:
     runs = load_runs(paths)
     out = out or RunFolder(runs[0].path if len(runs) == 1 else Path()).report
     try:
+        # The report replaces the file by a rename, which must not befall a link or a device.
+        if out.exists() and not out.is_file():
+            raise FiolabError(f"{out} is not an ordinary file. Choose another with -o.")
         out.parent.mkdir(parents=True, exist_ok=True)
-        write_report(runs, out)
+        write_report(runs, out.resolve())
     except OSError as error:
         raise FiolabError(
             f"{out} cannot be written: {error.strerror}. Choose another file with -o."
@@ -52,7 +55,7 @@ def tell_gaps(runs: Sequence["Run"]) -> Exit:
         gaps = [
             f"{plural(statuses[s], 'sample')} {s}" for s in ("failed", "missing") if statuses[s]
         ]
-        if hosts := sum(any(part.problem for part in (h, *h.targets)) for h in run.hosts):
+        if hosts := sum(bool(h.problem) or any(t.problem for t in h.targets) for h in run.hosts):
             gaps.append(f"{plural(hosts, 'host')} had a problem")
         if gaps:
             tell(f"{run.name} is incomplete: {', '.join(gaps)}.", "yellow")

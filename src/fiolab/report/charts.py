@@ -6,17 +6,24 @@ from typing import Any
 
 from fiolab.model.chart import Chart
 from fiolab.model.record import Value
-from fiolab.report.estimates import metric_of
+from fiolab.report.estimates import ESTIMATED, metric_of
 from fiolab.report.sections import Section
 
 
 def charts(section: Section, timed: Collection[str]) -> list[dict[str, Any]]:
     """`timed` are the metrics that have timelines. With no chart left, the headline is drawn."""
-    declared = _measured(section, section.experiment.charts, timed)
+    wanted = [each for chart in section.experiment.charts for each in (chart, _estimated(chart))]
+    declared = _measured(section, wanted, timed)
     if any(chart["kind"] != "timeline" for chart in declared):
         return declared
     plain = [Chart(title=metric_of(name).label, y=[name]) for name in section.headline]
     return declared + _measured(section, plain, timed)
+
+
+def _estimated(chart: Chart) -> Chart:
+    """For targets without a meter. Estimates never share a chart with measurements."""
+    y = [ESTIMATED + name for name in chart.y]
+    return chart.model_copy(update={"title": f"{chart.title} (estimate)", "y": y})
 
 
 def _measured(

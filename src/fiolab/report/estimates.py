@@ -1,5 +1,6 @@
 """The one figure that stands for a measurement's repeats. Percentiles are never averaged."""
 
+from dataclasses import replace
 from statistics import median_high
 
 from fiolab.analysis.intervals import Interval
@@ -9,6 +10,8 @@ from fiolab.model.result import CEILINGS_NS, Histogram
 
 # Each metric that is a percentile: of which latency, and which.
 RANKS = {name: ("clat", p) for name, p in PERCENTILES.items()} | {"sync_p99_ns": ("sync", 99.0)}
+# Starts the name of a metric that comes from a power table and not from a meter.
+ESTIMATED = "estimated_"
 
 
 class Estimates:
@@ -42,6 +45,9 @@ def _merged(measurement: Measurement, kind: str) -> Histogram | None:
 
 
 def metric_of(name: str) -> Metric:
+    if name not in METRICS and name.startswith(ESTIMATED):
+        measured = metric_of(name.removeprefix(ESTIMATED))
+        return replace(measured, label=f"{measured.label} (estimate)")
     return METRICS.get(name) or Metric(name, "")
 
 

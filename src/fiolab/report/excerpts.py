@@ -14,6 +14,8 @@ from fiolab.report.sections import Section
 JOB_FILES = 800
 TIMED_SAMPLES = 1000
 TIMELINE_POINTS = 100_000
+# Fewer show no course over time.
+FEWEST_READINGS = 4
 
 
 def job_files(section: Section, share: float) -> dict[int, str]:
@@ -47,7 +49,7 @@ def timelines(section: Section, share: float, featured: Collection[int]) -> dict
         for index in chosen
         for row in section.cells[index].measurement.rows[:1]
         for line in row.sample.timelines()
-        if len(line.values) > 1
+        if len(line.values) >= FEWEST_READINGS
         and line.job in (None, row.job)
         and line.direction in (None, row.direction)
     ]

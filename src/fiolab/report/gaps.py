@@ -25,7 +25,7 @@ def gaps(section: Section, subjects: Mapping[Key, Subject]) -> list[Gap]:
     if not lacking:
         return []
     first = section.samples[0].params
-    swept = {k for s in section.samples for k, value in s.params.items() if first.get(k) != value}
+    swept = {k for s in section.samples for k, v in s.params.items() if first.get(k) != v}
     found: dict[tuple[str, str], Gap] = {}
     for sample in lacking:
         cause = (sample.status, sample.reason or "No reason was recorded.")

@@ -34,8 +34,20 @@ def plotly_script(src: str | None = None) -> Markup:
 
 def embedded_json(value: object) -> Markup:
     """JSON that no text inside it can end the surrounding script element of. NaN is null."""
-    text = orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode()
-    return Markup(text.replace("<", "\\u003c"))
+    try:
+        text = orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
+    except orjson.JSONEncodeError:
+        text = orjson.dumps(_encodable(value), option=orjson.OPT_SERIALIZE_NUMPY)
+    return Markup(text.decode().replace("<", "\\u003c"))
+
+
+def _encodable(value: object) -> object:
+    """A name taken from a file or folder may hold bytes that are no UTF-8."""
+    if isinstance(value, dict):
+        return {_encodable(key): _encodable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_encodable(item) for item in value]
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value
 
 
 def _inline(*patterns: str) -> Markup:

@@ -1,5 +1,6 @@
 """The first screen's table: a few key figures for every subject, and the facts that differ."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
@@ -21,7 +22,7 @@ class KeyFigure:
 
 def key_figures(sections: Sequence[Section]) -> list[KeyFigure]:
     """The experiments take turns at the columns."""
-    offers = [_offers(section) for section in sections if section.cells]
+    offers = [_offers(section) for section in sections if section.headline]
     turns = [offer[turn] for turn in range(COLUMNS) for offer in offers if turn < len(offer)]
     return sorted(turns[:COLUMNS], key=lambda figure: figure.section.index)
 
@@ -37,23 +38,29 @@ def _offers(section: Section) -> list[KeyFigure]:
         held = [c.measurement for c in cells[workload].values() if c.measurement.values(metric)]
         sound = sum("cache-hit" not in m.flags for m in held)
         sign = -1 if metric_of(metric).better == "lower" else 1
-        middle = median(median(m.values(metric)) for m in held) if held else -sign * float("inf")
+        middle = median(median(m.values(metric)) for m in held) if held else -sign * math.inf
         return sound, section.workloads[workload].get("direct") is True, sign * middle
 
     every = range(len(cells))
+    first, *others = section.headline
+    metrics = [first, *(name for name in others if metric_of(name).better)]
     named = all(
-        isinstance(w.get(d, ""), str) for w in section.workloads for d in section.dimensions
+        isinstance(w.get(d, ""), str | bool) for w in section.workloads for d in section.dimensions
     )
-    if named and 1 < len(cells) <= 2 * COLUMNS:
-        pairs = [(workload, section.headline[0]) for workload in every]
+    if named and len(cells) <= 2 * COLUMNS:
+        pairs = [(workload, name) for name in metrics for workload in every]
     else:
-        pairs = [(max(every, key=lambda w: merit(w, name)), name) for name in section.headline]
+        pairs = [(max(every, key=lambda w: merit(w, name)), name) for name in metrics]
     # Runs with other settings share no workload, and each subject deserves a figure.
     covered = {subject for workload, _ in pairs for subject in cells[workload]}
-    for workload in every:
+    extra = []
+    for workload in sorted(every, key=lambda w: -len(cells[w])):
         if not cells[workload].keys() <= covered:
-            pairs.append((workload, section.headline[0]))
+            extra.append((workload, first))
             covered |= cells[workload].keys()
+    pairs = [
+        (w, name) for w, name in pairs[:1] + extra + pairs[1:] if merit(w, name)[2] > -math.inf
+    ]
     return [KeyFigure(section, workload, name, cells[workload]) for workload, name in pairs]
 
 

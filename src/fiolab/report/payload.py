@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from fiolab.model.metrics import METRICS
-from fiolab.model.record import Value
 from fiolab.model.result import CEILINGS_NS
 from fiolab.report import bins, excerpts
 from fiolab.report.charts import charts
@@ -62,7 +61,7 @@ def _experiment(section: Section, steps: int, share: float, featured: set[int]) 
         "fixed": section.fixed,
         "headline": section.headline,
         "charts": drawn,
-        "workloads": [section.label(index) for index in range(len(section.workloads))],
+        "workloads": section.labels,
         "varying": section.dimensions,
         "dimensions": [
             _dimension(section, name)
@@ -87,20 +86,19 @@ def _experiment(section: Section, steps: int, share: float, featured: set[int]) 
 
 
 def _dimension(section: Section, name: str) -> dict[str, Any]:
-    """Its distinct values, and which of them each workload has."""
+    """Its distinct values, and which of them each workload has. The numbers come first."""
     values = list(dict.fromkeys(workload.get(name) for workload in section.workloads))
     numbers = sorted(v for v in values if isinstance(v, int | float) and not isinstance(v, bool))
-    numeric = len(numbers) == len(values)
-    ordered: Sequence[Value | None] = numbers if numeric else values
+    ordered = list(dict.fromkeys([*numbers, *values]))
     position = {value: index for index, value in enumerate(ordered)}
     parameter = section.parameters.get(name)
     return {
         "name": name,
         "help": parameter.help if parameter else "",
         "size": bool(parameter and parameter.type == "size"),
-        "numbers": [float(number) for number in numbers] if numeric else None,
+        "numbers": [float(number) for number in numbers],
         "texts": [section.text(name, value) for value in ordered],
-        "phrases": [section.phrase(name, value) for value in ordered],
+        "phrases": ["" if value is None else section.phrase(name, value) for value in ordered],
         "of": [position[workload.get(name)] for workload in section.workloads],
     }
 

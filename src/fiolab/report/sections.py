@@ -12,6 +12,9 @@ from fiolab.model.run import Run, Sample
 from fiolab.report.estimates import Estimates
 from fiolab.report.subjects import Key, Subject
 
+# In dimensions.
+_LONGEST_LABEL = 5
+
 
 @dataclass(frozen=True, slots=True)
 class Cell:
@@ -56,10 +59,9 @@ class Section:
         ]
         # The dimensions that tell the workloads apart.
         self.dimensions = varying(list(examples.values()))
-        told = {tuple(w.get(name) for name in self.dimensions) for w in self.workloads}
         planned = {s.definition for r in runs if r.manifest.scale for s in r.samples}
         changed = len(planned & {like.definition for like in examples}) > 1
-        if changed or len(told) < len(self.workloads):
+        if changed or _kinds(self.workloads, self.dimensions) < len(self.workloads):
             self.dimensions.append("definition")
 
     @property
@@ -78,7 +80,8 @@ class Section:
 
     @cached_property
     def headline(self) -> list[str]:
-        return [name for name in self.experiment.headline if name in self.metrics] or ["iops"]
+        held = [name for name in self.experiment.headline if name in self.metrics]
+        return held or self.metrics[:1]
 
     @cached_property
     def fixed(self) -> str:
@@ -86,14 +89,28 @@ class Section:
         params = self.cells[0].measurement.params if self.cells else {}
         return self.describe({k: v for k, v in params.items() if k not in self.dimensions})
 
-    def label(self, workload: int) -> str:
-        values = self.workloads[workload]
-        return self.describe({name: values[name] for name in self.dimensions if name in values})
+    @cached_property
+    def labels(self) -> list[str]:
+        """A name for each workload.
+
+        Imported jobs may differ in dozens of options. They go by job, and by as little else as
+        tells apart the jobs of one name.
+        """
+        by_job: dict[Value, list[dict[str, Value]]] = {}
+        for workload in self.workloads:
+            by_job.setdefault(workload["job"], []).append(workload)
+        if len(self.dimensions) <= _LONGEST_LABEL:
+            alone = [] if self.experiment.template else ["job"]
+            names = dict.fromkeys(by_job, self.dimensions or alone)
+        else:
+            job = ["job"] if len(by_job) > 1 else []
+            names = {key: job + _telling(same, self.dimensions) for key, same in by_job.items()}
+        return [self.describe({n: w[n] for n in names[w["job"]] if n in w}) for w in self.workloads]
 
     def describe(self, values: Mapping[str, Value]) -> str:
         return ", ".join(self.phrase(name, value) for name, value in values.items())
 
-    def phrase(self, name: str, value: Value | None) -> str:
+    def phrase(self, name: str, value: Value) -> str:
         """`bs=4 KiB`; but `randread` and a job's name need no introduction."""
         text = self.text(name, value)
         plain = name in ("rw", "job", "direction", "workload") and isinstance(value, str)
@@ -105,6 +122,19 @@ class Section:
         if name in self.parameters:
             return self.parameters[name].format(value)
         return str(value)[:8] if name == "definition" else str(value)
+
+
+def _kinds(workloads: Sequence[Mapping[str, Value]], names: Sequence[str]) -> int:
+    return len({tuple(workload.get(name) for name in names) for workload in workloads})
+
+
+def _telling(workloads: Sequence[Mapping[str, Value]], names: Sequence[str]) -> list[str]:
+    """The names that each tell apart more workloads than those before them."""
+    chosen: list[str] = []
+    for name in names:
+        if _kinds(workloads, [*chosen, name]) > _kinds(workloads, chosen):
+            chosen.append(name)
+    return chosen
 
 
 def sections(runs: Sequence[Run], subjects: Mapping[Key, Subject]) -> list[Section]:

@@ -1,4 +1,4 @@
-// A plot as a Plotly figure: lines over a numeric axis, or bars beside names.
+// A plot over a numeric axis as a Plotly figure, and the parts that bars share with it.
 
 const hoverText = (series, point, metric) =>
   [`<b>${plotlyText(series.name)}</b>`, ...[point.label, ...describeFigure(point, metric)].filter(Boolean).map(plotlyText)].join("<br>");
@@ -9,12 +9,13 @@ const hovering = (series, metric, points = series.points) => ({
   hovertext: points.map((point) => hoverText(series, point, metric)),
 });
 
+/** NaN draws none. Null would draw one of no length, as if a single repeat were exact. */
 function whiskers(points, color) {
   return {
     type: "data",
     symmetric: false,
-    array: points.map((point) => (point.high === null ? null : point.high - point.value)),
-    arrayminus: points.map((point) => (point.low === null ? null : point.value - point.low)),
+    array: points.map((point) => (point.high === null ? NaN : point.high - point.value)),
+    arrayminus: points.map((point) => (point.low === null ? NaN : point.value - point.low)),
     color,
     thickness: 1.2,
     width: 2.5,
@@ -22,13 +23,13 @@ function whiskers(points, color) {
 }
 
 /** While anything is highlighted, all else fades. */
-const opacity = (series) => (highlighted.size && series.highlighted === false ? 0.3 : 1);
+const opacity = (series) => (highlighted.size && series.highlighted === false ? 0.35 : 1);
 
 /** What the value axis must span. A very wide interval runs off it rather than flatten the rest. */
 function extent(plot) {
   const points = pointsOf(plot);
   const values = points.map((point) => point.value);
-  const [floor, roof] = [least(values) / 2, most(values) * 1.5];
+  const [floor, roof] = [least(values) / 2, most(values) * 1.7];
   return [...values, ...points.flatMap(({ low, high }) => (high === null ? [] : [Math.max(low, floor), Math.min(high, roof)]))];
 }
 
@@ -39,7 +40,7 @@ function lineFigure(plot, width, theme) {
   const left = most(["", ...y.ticktext].map((text) => text.length)) * CHARACTER + (plot.metric.label ? 32 : 12);
   const across = panelsAcross(plot.panels.length, width - left, 250);
   const panelHeight = plot.panels.length > across || width < 420 ? 190 : 250;
-  const { layout, slots, panelWidth } = panelGrid(plot.panels, { width, left, right: 18, bottom: 46, panelHeight, across }, theme);
+  const { layout, slots, panelWidth } = panelGrid(plot.panels, { width, left, right: 18, bottom: 48, panelHeight, across }, theme);
   const marked = (plot.marks ?? []).filter((mark) => plot.x.ticks && mark.x >= plot.x.ticks[0][0] && mark.x <= 2 * plot.x.ticks.at(-1)[0]);
   const x = plot.x.ticks
     ? measuredAxis(plot.x, marked.map((mark) => mark.x), panelWidth, theme)
@@ -64,11 +65,11 @@ function lineTraces(series, plot) {
   const shaded = series.isBand || plot.dense;
   const line = {
     type: "scatter",
-    mode: shaded && points.length > 1 && !points.some((point) => point.flags.length && !plot.dense) ? "lines" : "lines+markers",
+    mode: shaded && points.length > 1 && !points.some((point) => isMarked(point) && !plot.dense) ? "lines" : "lines+markers",
     x: xs,
     y: points.map((point) => point.value),
     line: { color: colour, width: series.highlighted ? 3 : plot.dense ? 1.5 : 2 },
-    marker: { color: colour, size: points.length > 24 ? 5 : 7, symbol: points.map((point) => series.symbol + (point.flags.length ? "-open" : "")) },
+    marker: { color: colour, size: points.length > 24 ? 5 : points.length > 1 ? 7 : 12, symbol: points.map((point) => series.symbol + (isMarked(point) ? "-open" : "")) },
     opacity: opacity(series),
     ...hovering(series, plot.metric),
   };
@@ -101,44 +102,4 @@ function drawMark(layout, on, mark, order, axis) {
     ...refs, x: at, y: 0, yshift: 14 * order, yanchor: "bottom", xanchor: at > (axis.range[0] + axis.range[1]) / 2 ? "right" : "left",
     text: plotlyText(mark.text), showarrow: false, font: { size: 11, color: mark.colour },
   });
-}
-
-function barFigure(plot, width, theme) {
-  const names = plot.x.categories;
-  const left = nameWidth(names, width) + 8;
-  // Beside a band's bar, and on a logarithmic axis where length means nothing, figures are dots.
-  const hasBand = seriesOf(plot).some((series) => series.isBand);
-  const isBar = (series) => !plot.logY && (!hasBand || series.isBand);
-  const lanes = distinct(seriesOf(plot).filter((series) => !hasBand || series.isBand).map((series) => series.name));
-  const rowHeight = plot.ranked ? 26 : Math.max(30, 15 * lanes.length + 14);
-  const across = panelsAcross(plot.panels.length, width - left, 230);
-  const { layout, slots, panelWidth } = panelGrid(plot.panels, { width, left, bottom: 40, panelHeight: names.length * rowHeight, across }, theme);
-  const x = quantityAxis(extent(plot), { unit: plot.metric.unit, log: plot.logY }, Math.max(2, Math.floor(panelWidth / 110)), theme);
-  const caption = (point) => [formatValue(point.value, plot.metric), point.against, point.flags.length ? "⚑" : ""].filter(Boolean).join("  ");
-  const spare = hasBand ? 0 : Math.min(0.6, (most(pointsOf(plot).map((point) => caption(point).length)) * 6.2) / panelWidth);
-  const edge = x.type === "log" ? 10 ** x.range[1] : x.range[1] / 1.06;
-  x.range = [x.range[0], x.range[0] + (x.range[1] - x.range[0]) / (1 - spare)];
-  axisTitle(layout, plot.metric.label, theme);
-  const thickness = plot.ranked ? 0.7 : Math.min(0.62, 0.8 / lanes.length);
-
-  const traces = plot.panels.flatMap((panel, index) => {
-    slots[index].setAxes(x, nameAxis(names, left - 8, theme));
-    return panel.series.flatMap((series) => {
-      const { points, colour } = series;
-      const lane = plot.ranked || !lanes.includes(series.name) ? 0 : lanes.indexOf(series.name) - (lanes.length - 1) / 2;
-      const shared = { ...slots[index].on, y: points.map((point) => point.x + lane * thickness), opacity: opacity(series) };
-      const figures = { ...shared, x: points.map((point) => point.value), showlegend: !plot.ranked, ...hovering(series, plot.metric) };
-      const shape = isBar(series)
-        ? { type: "bar", orientation: "h", width: thickness * 0.9, error_x: whiskers(points, theme.ink),
-          marker: { color: hasBand ? `${colour}70` : colour, pattern: { shape: points.map((point) => (point.flags.length ? "/" : "")), fillmode: "overlay", fgcolor: theme.card, size: 6 } } }
-        : { type: "scatter", mode: "markers", error_x: whiskers(points, colour),
-          marker: { color: colour, size: 9, symbol: points.map((point) => series.symbol + (point.flags.length ? "-open" : "")) } };
-      const captions = {
-        ...shared, type: "scatter", mode: "text", x: points.map((point) => Math.min(edge, point.high ?? point.value)), textposition: "middle right",
-        text: points.map((point) => `\u2002${plotlyText(caption(point))}`), textfont: { size: 11.5 }, hoverinfo: "skip", showlegend: false, cliponaxis: false,
-      };
-      return [{ ...figures, ...shape }, ...(hasBand ? [] : [captions])];
-    });
-  });
-  return { data: traces, layout: { ...layout, barmode: "overlay" }, notes: [] };
 }
