@@ -111,7 +111,7 @@ def test_two_hosts_of_one_run_and_the_facts_in_which_they_differ():
         ("Label rack", None, "7"),
     ]
     assert not comparison.gaps
-    with pytest.raises(FiolabError, match="no host 'nwe'. Did you mean 'new'"):
+    with pytest.raises(FiolabError, match=r"no host 'nwe'\. Did you mean 'new'"):
         Side("run", [run], "nwe")
 
 

@@ -56,7 +56,8 @@ def test_one_wild_night_does_not_blind_a_series(night, freak):
 
 def test_a_series_that_keeps_leaping_comes_to_count_as_noisy():
     (series,) = find_trend(nights(STEADY + [1000, 1000, 900, 1000] * 20)).series
-    assert 0 < len(series.changes) < 8
+    assert series.changes
+    assert int(series.changes[-1].noticed.id) < 60
 
 
 def test_runs_are_ordered_by_their_own_time():
@@ -135,6 +136,16 @@ def test_names_what_changed_at_that_moment_and_nothing_else():
     ]
 
 
+def test_a_cache_hit_is_named_as_a_cause_and_a_caveat():
+    runs = [make_run(night=n, seed=n, params={"bs": [4096, 8192], "n": [1]}) for n in range(8)]
+    fast = {"iops": 9000, "flags": ["cache-hit"]}
+    runs.append(make_run(night=8, params={"bs": [4096], "n": [1]}, **fast))
+    trend = find_trend(map(Night.of, runs))
+    assert report.causes(trend.alerts[0]) == ["Flags changed from none to cache-hit."]
+    assert report.notes(trend)[0].startswith("2 series had a cache hit.")
+    assert report.rows(trend, trend.improvements)[0][2:4] == ["sweep bs=4 KiB read", "IOPS"]
+
+
 def test_a_changed_definition_starts_a_new_history():
     runs = [make_run(night=n, seed=n) for n in range(8)]
     runs.append(make_run(night=8, iops=100, definition="d2"))
@@ -173,6 +184,29 @@ def test_later_runs_do_not_alter_earlier_verdicts():
         then = [c for c in changes if c.noticed.time <= night.time]
         standing = [c for c in then if not c.ended or c.ended.time > night.time]
         assert len(find_trend(history[:count]).regressions) == len(standing)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(6))
+def test_erratic_histories_with_holes_give_coherent_changes(seed):
+    chance, runs, accepted = np.random.default_rng(seed), [], []
+    level = np.zeros((3, 3))
+    for night in range(45):
+        level += chance.normal(0, 0.5, level.shape) * (chance.random(level.shape) < 0.06)
+        for again in (False, True):
+            values = np.exp(level + 0.02 * chance.standard_t(2, level.shape).clip(-99, 99))
+            values[chance.random(level.shape) < chance.choice([0, 0.3, 1], p=[0.6, 0.3, 0.1])] = (
+                np.nan
+            )
+            runs.append(make_night(night, values[: chance.integers(1, 4)], again=again))
+        if night in (20, 30):
+            accepted += find_trend(runs).acceptance()
+    trend = find_trend(runs, accepted, min_change=seed % 2 * 0.03)
+    assert sum(len(series.changes) for series in trend.series) > 0
+    assert sum(len(a.changes) for a in trend.alerts) == len(trend.regressions + trend.improvements)
+    assert all(change.size < 0 for change in trend.regressions + trend.unmeasured)
+    assert all(change.size > 0 for change in trend.improvements)
+    assert "NaN" not in report.as_json(trend)
 
 
 def test_the_pool_is_worth_less_the_more_series_differ_and_never_lowers_a_variance():

@@ -85,7 +85,7 @@ def _print(trend: "Trend") -> None:
         say(report.headline(alert), "bold red" if alert.worse else "bold green")
         for line in report.causes(alert):
             say(f"  {line}")
-        table(report.HEADINGS, map(report.row, alert.changes[:_MOST_LINES]), right=(4, 5, 6))
+        table(report.HEADINGS, report.rows(trend, alert.changes[:_MOST_LINES]), right=(4, 5, 6))
         if len(alert.changes) > _MOST_LINES:
             say(f"  --format json lists {len(alert.changes) - _MOST_LINES:,} smaller ones.")
         say()

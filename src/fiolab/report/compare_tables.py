@@ -9,7 +9,7 @@ from fiolab.analysis.compare_sides import Place
 from fiolab.analysis.measurements import Like
 from fiolab.model.flags import FLAGS
 from fiolab.model.metrics import METRICS
-from fiolab.units import plural
+from fiolab.units import format_number, plural
 
 
 @dataclass
@@ -92,7 +92,7 @@ def _point(parts: Sequence[str], like: Like, job: bool) -> str:
 
 
 def _times(ratio: float) -> str:
-    return f"{ratio:,.2f}" if 0.1 <= ratio < 100 else f"{ratio:.2g}"
+    return f"{ratio:.2f}" if 0.1 <= ratio < 10 else format_number(float(f"{ratio:.2g}"))
 
 
 def _flags(pair: Pair) -> str:
@@ -106,7 +106,7 @@ def _facts(comparison: Comparison) -> Section:
     for a, _, fact, before, after in comparison.facts:
         places.setdefault((fact, before or "unknown", after or "unknown"), []).append(" ".join(a))
     rows = [[*change, _some(where)] for change, where in places.items()]
-    if len(comparison.a.measured) == 1:
+    if all(len(where) == len(comparison.a.measured) for where in places.values()):
         return Section("Facts that differ", ["Fact", "A", "B"], [row[:3] for row in rows])
     return Section("Facts that differ", ["Fact", "A", "B", "Where"], rows)
 
@@ -142,7 +142,7 @@ def _notes(comparison: Comparison) -> list[str]:
         )
     if comparison.count("undecided"):
         notes.append(
-            "Undecided means that the interval allows both no change and one that counts. "
+            "Undecided means that the interval allows a change that counts but does not show one. "
             "More runs narrow it."
         )
     ids = ({run.manifest.id for run in side.runs} for side in (comparison.a, comparison.b))

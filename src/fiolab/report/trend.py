@@ -2,9 +2,12 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterable
 
+from fiolab.analysis.trend.night import flag_names
 from fiolab.analysis.trend.result import Alert, Change, Series, Trend
 from fiolab.analysis.trend.watch import LEAST_HISTORY
+from fiolab.model.flags import FLAGS
 from fiolab.model.metrics import METRICS
 from fiolab.report.compare import like_fields
 from fiolab.units import plural
@@ -56,6 +59,7 @@ def _change(change: Change) -> dict[str, object]:
         "before": change.before,
         "after": change.after,
         "confirmed": change.confirmed,
+        "flags": flag_names(change.series.flags[-1]),
         "facts": [cause._asdict() for cause in change.causes],
     }
 
@@ -84,20 +88,23 @@ def causes(alert: Alert, most: int = 6) -> list[str]:
     return lines or ["No recorded fact or label changed then."]
 
 
-def row(change: Change) -> list[str]:
-    """Under HEADINGS."""
-    series, metric = change.series, METRICS[change.series.metric]
-    like = series.like
-    job = [like.job] if like.job != like.experiment else []
-    return [
-        series.host,
-        series.target,
-        " ".join([like.experiment, *series.point, *job, like.direction]),
-        metric.label,
-        metric.format(change.before),
-        metric.format(change.after),
-        f"{change.size:+.1%}",
-    ]
+def rows(trend: Trend, changes: Iterable[Change]) -> list[list[str]]:
+    """Under HEADINGS. A point is named by what tells it from the experiment's other points."""
+    points = {series.like: series.point for series in trend.series}
+    found = []
+    for change in changes:
+        series, metric = change.series, METRICS[change.series.metric]
+        others = [like for like in points if like.experiment == series.like.experiment]
+        shared = set.intersection(*(set(points[like]) for like in others))
+        name = [series.like.experiment, *(part for part in series.point if part not in shared)]
+        if any(
+            like.params == series.like.params and like.job != series.like.job for like in others
+        ):
+            name.append(series.like.job)
+        figures = metric.format(change.before), metric.format(change.after), f"{change.size:+.1%}"
+        point = " ".join([*name, series.like.direction])
+        found.append([series.host, series.target, point, metric.label, *figures])
+    return found
 
 
 def problems(trend: Trend) -> list[str]:
@@ -125,6 +132,9 @@ def notes(trend: Trend) -> list[str]:
             f"The newest run did not measure {plural(len(trend.unmeasured), 'regression')} "
             f"that stood before, on {hosts}."
         )
+    current = (series for series in trend.series if series.nights[-1] == len(trend.nights) - 1)
+    if cached := sum("cache-hit" in flag_names(series.flags[-1]) for series in current):
+        lines.append(f"{cached:,} series had a cache hit. {FLAGS['cache-hit'].meaning}")
     return lines
 
 

@@ -57,6 +57,9 @@ class Departure:
         self._count += 1
         settled = self.settled()
         self.after = sum(self.values[-settled:]) / settled
+        if self.sign * (self.after - self.before) <= 0:
+            # Too few good nights to be a recovery must not turn the change around.
+            self.after = self.before + self.sign * self._total / self._count
 
     def settled(self) -> int:
         """How many of the last nights are at the present level."""

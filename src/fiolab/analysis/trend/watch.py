@@ -21,7 +21,8 @@ LEAST_HISTORY = 5
 PROBATION = 7
 # A night's noise is its distance from the mean of so few nights that drift adds little to it.
 _NEIGHBOURS = 6
-_VETTED_AT = 15
+# The nights whose noise the unjudged first ones can spoil, and when they are vetted.
+_UNVETTED, _VETTED_AT = LEAST_HISTORY - 1 + _NEIGHBOURS, 20
 # A handful of series is tested as strictly as this many, or they would use up a fleet's risk.
 _FEWEST_TESTS = 5
 # Series judged at once. With more, the arrays outgrow the CPU's cache and it is slower.
@@ -93,10 +94,10 @@ class Watch:
         # Nothing vetted a series' first nights, and one wild figure there would blind it for
         # months. So they are vetted once, by the nights that followed.
         due = rows[self._count[rows] == _VETTED_AT - 1]
-        first, later = np.hsplit(self._squares.table[due, -_VETTED_AT:], [LEAST_HISTORY])
+        first, later = np.hsplit(self._squares.table[due, -_VETTED_AT:], [_UNVETTED])
         usual = np.maximum(later.mean(axis=1, keepdims=True), LEAST_NOISE**2)
         vetted = np.where(first > (CLIP + 1) ** 2 * usual, usual, first)
-        self._squares.table[due, -_VETTED_AT : LEAST_HISTORY - _VETTED_AT] = vetted
+        self._squares.table[due, -_VETTED_AT : _UNVETTED - _VETTED_AT] = vetted
 
     def _judge(self, night: int, rows: Rows, again: Floats, pool: Pool, tests: int) -> None:
         squares = self._squares.table[rows]
@@ -115,7 +116,9 @@ class Watch:
             row, sign, noise = int(rows[place]), int(signs[place]), float(variance[place, 0])
             self._squares.table[row, -1] = min(self._squares.table[row, -1], CLIP**2 * noise)
             twice = sign < 0 and not math.isnan(again[place])
-            if not twice or (self._repeats(row, noise, again[place]) and detect(place[None]) < 0):
+            if not twice or (
+                self._repeats(row, noise, again[place]) and detect(np.array([place])) < 0
+            ):
                 self._depart(row, night, sign, noise, confirmed=twice)
 
         squares = self._squares.table[rows]
@@ -123,7 +126,7 @@ class Watch:
         self._count[rows] = np.isfinite(squares).sum(axis=1)
 
     def _repeats(self, row: int, variance: float, again: float) -> bool:
-        """Whether a second figure shows half of the drop. It joins the first, or else replaces it."""
+        """Whether a second figure shows half the drop. It joins the first, or else replaces it."""
         normal = self._normal.table[row]
         fit = shapes.locate(normal, variance, -1)
         repeats = again < (fit.before + fit.after) / 2
@@ -133,6 +136,8 @@ class Watch:
     def _depart(self, row: int, night: int, sign: int, variance: float, confirmed: bool) -> None:
         normal, nights = self._normal.table[row], self._nights.table[row]
         fit = shapes.locate(normal, variance, sign)
+        if sign * (fit.after - fit.before) <= self._least:
+            return
         departure = Departure(
             row=row,
             sign=sign,
