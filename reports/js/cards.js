@@ -3,16 +3,24 @@
 // Lists whose choices speak for themselves, and need no label on the screen.
 const EVIDENT = ["Experiment", "Workload", "Metric", "Show", "View"];
 const cards = new Map();
-const nearScreen = new IntersectionObserver((entries) => {
-  for (const { target, isIntersecting } of entries) cards.get(target).near = isIntersecting;
-  drawSoon();
-}, { rootMargin: "400px" });
+const nearScreen = new IntersectionObserver(
+  (entries) => {
+    for (const { target, isIntersecting } of entries) cards.get(target).near = isIntersecting;
+    drawSoon();
+  },
+  { rootMargin: "400px" },
+);
 
 /** `build(choose)` returns a plot, or {content, csv}. A `folded` card waits until it is opened. */
-function addCard(parent, { title = "", help = "", build, wide = false, folded = false, view = "band" }) {
+function addCard(
+  parent,
+  { title = "", help = "", build, wide = false, folded = false, view = "band" },
+) {
   const parts = {
     heading: element("h3", {}, folded ? "" : title),
-    png: button("tool", "PNG", () => saveImage(card.title, [context(card), parts.notes.textContent], card.figure)),
+    png: button("tool", "PNG", () =>
+      saveImage(card.title, [context(card), parts.notes.textContent], card.figure),
+    ),
     csv: button("tool", "CSV", () => saveCsv(card.title, card.csv())),
     controls: element("div", { className: "controls" }),
     chosen: element("p", { className: "chosen" }),
@@ -20,12 +28,41 @@ function addCard(parent, { title = "", help = "", build, wide = false, folded = 
     plot: element("div", { className: "plot" }),
     notes: element("p"),
   };
-  const header = element("header", {}, folded ? parts.controls : parts.heading, parts.png, parts.csv);
-  const body = [header, element("p", {}, help), !folded && parts.controls, parts.chosen, parts.legend, parts.plot, parts.notes];
+  const header = element(
+    "header",
+    {},
+    folded ? parts.controls : parts.heading,
+    parts.png,
+    parts.csv,
+  );
+  const body = [
+    header,
+    element("p", {}, help),
+    !folded && parts.controls,
+    parts.chosen,
+    parts.legend,
+    parts.plot,
+    parts.notes,
+  ];
   const root = folded
-    ? element("details", { className: "card chart fold", ontoggle: drawSoon }, element("summary", {}, title), body)
+    ? element(
+        "details",
+        { className: "card chart fold", ontoggle: drawSoon },
+        element("summary", {}, title),
+        body,
+      )
     : element("article", { className: `card chart${wide ? " wide" : ""}` }, body);
-  const card = { root, parts, build, title, view, choices: new Map(), labels: new Map(), stale: true, near: false };
+  const card = {
+    root,
+    parts,
+    build,
+    title,
+    view,
+    choices: new Map(),
+    labels: new Map(),
+    stale: true,
+    near: false,
+  };
   // Focus can reach a card before it is seen.
   root.addEventListener("focusin", () => isDue(card) && drawCard(card));
   cards.set(root, card);
@@ -36,7 +73,13 @@ function addCard(parent, { title = "", help = "", build, wide = false, folded = 
 /** What an image must say once it has left the page. */
 function context({ root, parts }) {
   const experiment = data.experiments.find(({ anchor }) => anchor === root.closest("section").id);
-  const said = [targets.length === 1 && targets[0].name, experiment?.name, parts.chosen.textContent, experiment?.fixed, tool("notice").firstChild.textContent];
+  const said = [
+    targets.length === 1 && targets[0].name,
+    experiment?.name,
+    parts.chosen.textContent,
+    experiment?.fixed,
+    tool("notice").firstChild.textContent,
+  ];
   return said.filter(Boolean).join(" · ");
 }
 
@@ -71,16 +114,27 @@ function drawCard(card) {
   const result = built.content ? built : present(built, card, choose);
   card.title = built.title ?? card.title;
   parts.heading.textContent = card.title;
-  parts.chosen.textContent = asked.filter(({ label }) => !["Show", "View"].includes(label)).map(({ label, text }) => `${label}: ${text}`).join(" · ");
-  placeControls(parts.controls, asked.map(({ control }) => control));
+  parts.chosen.textContent = asked
+    .filter(({ label }) => !["Show", "View"].includes(label))
+    .map(({ label, text }) => `${label}: ${text}`)
+    .join(" · ");
+  placeControls(
+    parts.controls,
+    asked.map(({ control }) => control),
+  );
   parts.legend.replaceChildren(...(result.legend ?? []));
   parts.notes.textContent = (result.notes ?? []).filter(Boolean).join(" ");
   Object.assign(card, { figure: result.figure, csv: result.csv });
   [parts.png.hidden, parts.csv.hidden] = [!result.figure, !result.csv];
   if (result.figure) {
     if (!parts.plot.data) parts.plot.replaceChildren();
-    Object.assign(parts.plot, { role: "img", ariaLabel: `Chart: ${card.title}. The CSV button gives its numbers.` });
-    Plotly.react(parts.plot, result.figure.data, structuredClone(result.figure.layout), { displayModeBar: false });
+    Object.assign(parts.plot, {
+      role: "img",
+      ariaLabel: `Chart: ${card.title}. The CSV button gives its numbers.`,
+    });
+    Plotly.react(parts.plot, result.figure.data, structuredClone(result.figure.layout), {
+      displayModeBar: false,
+    });
   } else {
     window.Plotly?.purge(parts.plot);
     Object.assign(parts.plot, { role: null, ariaLabel: null }).replaceChildren(result.content);
@@ -95,7 +149,16 @@ function ask(card, asked, label, options, preferred) {
   const remembered = options.find(([, text]) => text === card.choices.get(label));
   const [value, text] = remembered ?? offered(preferred) ?? options[0] ?? [];
   if (options.length < 2) return value;
-  if (!card.labels.has(label)) card.labels.set(label, element("label", { className: EVIDENT.includes(label) ? "evident" : "" }, element("span", {}, label), element("select", { ariaLabel: label, title: label })));
+  if (!card.labels.has(label))
+    card.labels.set(
+      label,
+      element(
+        "label",
+        { className: EVIDENT.includes(label) ? "evident" : "" },
+        element("span", {}, label),
+        element("select", { ariaLabel: label, title: label }),
+      ),
+    );
   const control = card.labels.get(label);
   fillSelect(control.lastChild, options, value);
   control.lastChild.onchange = ({ target }) => {
@@ -109,47 +172,8 @@ function ask(card, asked, label, options, preferred) {
 /** Leaves in place the controls that stay, since moving one would take the keyboard's focus from it. */
 function placeControls(holder, controls) {
   for (const old of [...holder.children]) if (!controls.includes(old)) old.remove();
-  controls.forEach((control, at) => holder.children[at] === control || holder.insertBefore(control, holder.children[at] ?? null));
-}
-
-/** What a card shows of a plot: {figure or content, legend, notes, csv}. */
-function present(built, card, choose) {
-  const whole = withPoints(built);
-  if (!whole.panels.length) return { content: element("p", {}, "Nothing was measured here on the targets shown.") };
-  const csv = () => plotRows(whole);
-  if (whole.kind === "table") {
-    const plot = isCrowded(whole) ? banded(whole) : whole;
-    return { content: plotTable(plot), csv, notes: [...(plot.notes ?? []), flagNote(whole)] };
-  }
-  if (!window.Plotly) return { content: element("p", {}, "This chart needs the copy of Plotly that was published beside the report."), csv };
-
-  const part = whole.kind === "bar" && !whole.ranked ? paged(whole, choose) : whole;
-  if (!part.panels.length) return { content: element("p", {}, "Nothing in these rows was measured on the targets shown."), csv };
-  const crowded = !part.ranked && isCrowded(part);
-  const view = (crowded || card.view === "heat") && choose("View", [["band", crowded ? "Band" : "Chart"], ["heat", "Heat map"]], card.view);
-  const plot = view === "band" && crowded ? banded(part) : part;
-  const draw = view === "heat" ? heatFigure : plot.kind === "bar" ? barFigure : lineFigure;
-  const figure = draw(plot, Math.max(240, card.parts.plot.clientWidth), themeColours());
-  const zeros = plot.logY && pointsOf(plot).some((point) => point.value <= 0) && "Zeros have no place on this logarithmic axis.";
-  const notes = [...figure.notes, ...(plot.notes ?? []), zeros, flagNote(whole)];
-  return { figure, csv, notes, legend: view === "heat" || plot.ranked ? [] : legend(plot) };
-}
-
-function flagNote(plot) {
-  const figures = plot.flagsByLine ? seriesOf(plot).map((series) => series.points[0]) : pointsOf({ panels: plot.saved ?? plot.panels });
-  const flagged = figures.filter((figure) => figure.flags.length);
-  const flags = distinct(flagged.flatMap((figure) => figure.flags)).join(", ");
-  return flags && `⚑ ${flagged.length} of ${plural(figures.length, plot.flagsByLine ? "line" : "figure")} flagged: ${flags}.`;
-}
-
-function legend(plot) {
-  const series = [...new Map(seriesOf(plot).map((each) => [each.name, each])).values()];
-  const references = Object.keys(plot.references ?? {}).map((name, index) => ({ name, colour: NEUTRAL.colour, glyph: referenceLook(index)[1] }));
-  if (targets.length === 1 && series.length === 1 && !plot.overlay && !references.length) return [];
-  return [...series, ...references].map((each) => {
-    const content = [swatch(each), each.name];
-    return each.targets && targets.length > 1
-      ? Object.assign(button("", content, () => togglePicked(each.targets)), { title: "Highlight across the page", tabIndex: -1 })
-      : element("span", {}, content);
-  });
+  controls.forEach(
+    (control, at) =>
+      holder.children[at] === control || holder.insertBefore(control, holder.children[at] ?? null),
+  );
 }

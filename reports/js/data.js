@@ -10,7 +10,12 @@ const targets = data.targets.map((target, index) => ({
 
 for (const experiment of data.experiments) {
   experiment.cells = experiment.cells.map(([target, workload, repeats, ...flags], index) => ({
-    experiment, index, target, workload, repeats, flags,
+    experiment,
+    index,
+    target,
+    workload,
+    repeats,
+    flags,
   }));
   experiment.byWorkload = experiment.workloads.map(() => new Map());
   for (const cell of experiment.cells) experiment.byWorkload[cell.workload].set(cell.target, cell);
@@ -20,12 +25,15 @@ for (const experiment of data.experiments) {
 const withFigures = data.experiments.filter((experiment) => experiment.headline.length);
 
 // Where no figure could be verified, as after an import, marking each would only hide other flags.
-const noneVerified = data.experiments.every(({ cells }) => cells.every(({ flags }) => flags.includes("unverified")));
+const noneVerified = data.experiments.every(({ cells }) =>
+  cells.every(({ flags }) => flags.includes("unverified")),
+);
 const isMarked = (figure) => figure.flags.length > Number(noneVerified);
 
 const everyWorkload = (experiment) => experiment.workloads.map((_, index) => index);
 const workloadLabel = (experiment, workload) => experiment.workloads[workload] || experiment.title;
-const metricsOf = (experiment) => Object.keys(data.metrics).filter((name) => name in experiment.figures);
+const metricsOf = (experiment) =>
+  Object.keys(data.metrics).filter((name) => name in experiment.figures);
 const metricOptions = (names) => names.map((name) => [name, data.metrics[name].label]);
 const dimensionOf = (experiment, name) => experiment.dimensions.find((each) => each.name === name);
 
@@ -37,7 +45,9 @@ function workloadDimension(experiment) {
 
 /** The workload that the overview features, or else the first. */
 function featuredWorkload(experiment) {
-  return data.keyFigures.find((key) => data.experiments[key.experiment] === experiment)?.workload ?? 0;
+  return (
+    data.keyFigures.find((key) => data.experiments[key.experiment] === experiment)?.workload ?? 0
+  );
 }
 
 /** A figure is {value, low, high, flags, basis}; one that was not measured is null. */
@@ -48,7 +58,8 @@ function cellFigure(cell, metric) {
   const plus = column.plus?.[cell.index] ?? null;
   return {
     value,
-    low: plus === null ? null : Math.max(value - column.minus[cell.index], value < 0 ? -Infinity : 0),
+    low:
+      plus === null ? null : Math.max(value - column.minus[cell.index], value < 0 ? -Infinity : 0),
     high: plus === null ? null : value + plus,
     flags: cell.flags,
     basis: plural(cell.repeats, "repeat"),

@@ -6,7 +6,8 @@ function element(tag, properties = {}, ...children) {
   return made;
 }
 
-const button = (className, text, onclick) => element("button", { type: "button", className, onclick }, text);
+const button = (className, text, onclick) =>
+  element("button", { type: "button", className, onclick }, text);
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 
 /** `options` are [value, text]; the select's position stands for the value. */
@@ -19,7 +20,11 @@ function fillSelect(select, options, value) {
 }
 
 function swatch({ colour, glyph }) {
-  return element("span", { className: "swatch", ariaHidden: "true", style: `color: ${colour}` }, glyph);
+  return element(
+    "span",
+    { className: "swatch", ariaHidden: "true", style: `color: ${colour}` },
+    glyph,
+  );
 }
 
 /** The colours of the present theme, as Plotly needs them. */

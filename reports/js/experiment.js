@@ -2,23 +2,45 @@
 
 function addExperiment(parent, experiment) {
   for (const chart of experiment.charts) {
-    const build = (choose) => (chart.kind === "timeline" ? timelinePlot : declaredPlot)(experiment, chart, choose);
-    addCard(parent, { title: chart.title, help: chart.help, build, wide: needsWidth(experiment, chart) });
+    const build = (choose) =>
+      (chart.kind === "timeline" ? timelinePlot : declaredPlot)(experiment, chart, choose);
+    addCard(parent, {
+      title: chart.title,
+      help: chart.help,
+      build,
+      wide: needsWidth(experiment, chart),
+    });
   }
   const first = experiment.charts.find((chart) => ["line", "bar"].includes(chart.kind));
   if (first?.workloads.some((workload) => experiment.byWorkload[workload].size > 2 * MOST_LINES)) {
     const build = (choose) => declaredPlot(experiment, first, choose);
-    addCard(parent, { title: `${first.title}: every target`, build, view: "heat", wide: needsWidth(experiment, first) });
+    addCard(parent, {
+      title: `${first.title}: every target`,
+      build,
+      view: "heat",
+      wide: needsWidth(experiment, first),
+    });
   }
   if (experiment.bins) {
     addCard(parent, { title: "Latency tail", build: (choose) => latencyPlot(experiment, choose) });
   }
   if (experiment.timelines.lines.length) {
-    addCard(parent, { title: "Over time", build: (choose) => timelinePlot(experiment, null, choose) });
+    addCard(parent, {
+      title: "Over time",
+      build: (choose) => timelinePlot(experiment, null, choose),
+    });
   }
-  addCard(parent, { title: "The numbers", folded: true, build: (choose) => numbersView(experiment, choose) });
+  addCard(parent, {
+    title: "The numbers",
+    folded: true,
+    build: (choose) => numbersView(experiment, choose),
+  });
   if (experiment.jobs.length) {
-    addCard(parent, { title: "The fio job", folded: true, build: (choose) => jobView(experiment, choose) });
+    addCard(parent, {
+      title: "The fio job",
+      folded: true,
+      build: (choose) => jobView(experiment, choose),
+    });
   }
 }
 
@@ -27,8 +49,17 @@ function needsWidth(experiment, chart) {
   if (chart.kind === "table") return targets.length > 1 || chart.workloads.length > 12;
   if (chart.kind === "timeline") return chart.workloads.length * chart.y.length > 1;
   const x = axisOf(experiment, chart);
-  if (x?.name === "Workload") return experiment.workloads.some((label) => label.length > 32) || (targets.length > 1 && chart.y.length > 1);
-  return targets.length > 1 && combinations(splitting(experiment, chart.workloads, x ? [x] : []), chart.workloads) * chart.y.length > 1;
+  if (x?.name === "Workload")
+    return (
+      experiment.workloads.some((label) => label.length > 32) ||
+      (targets.length > 1 && chart.y.length > 1)
+    );
+  return (
+    targets.length > 1 &&
+    combinations(splitting(experiment, chart.workloads, x ? [x] : []), chart.workloads) *
+      chart.y.length >
+      1
+  );
 }
 
 /** Widens each card that would stand alone in its row. */

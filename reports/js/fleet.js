@@ -7,18 +7,25 @@ const pointsOf = (plot) => seriesOf(plot).flatMap((series) => series.points);
 
 /** A plot without its empty series and panels. */
 function withPoints(plot) {
-  const panels = plot.panels.map((panel) => ({ ...panel, series: panel.series.filter((series) => series.points.length) }));
+  const panels = plot.panels.map((panel) => ({
+    ...panel,
+    series: panel.series.filter((series) => series.points.length),
+  }));
   return { ...plot, panels: panels.filter((panel) => panel.series.length) };
 }
 
 /** Bars crowd one another only where they share a row. */
-const crowding = (plot, panel) => (plot.kind === "bar" ? most(columns(panel).map((column) => column.length)) : panel.series.length);
-const isCrowded = (plot) => !plot.overlay && plot.panels.some((panel) => crowding(plot, panel) > MOST_LINES);
+const crowding = (plot, panel) =>
+  plot.kind === "bar" ? most(columns(panel).map((column) => column.length)) : panel.series.length;
+const isCrowded = (plot) =>
+  !plot.overlay && plot.panels.some((panel) => crowding(plot, panel) > MOST_LINES);
 
 /** A panel's points by position, each with its series. */
 function columns(panel) {
   const every = panel.series.flatMap((series) => series.points.map((point) => ({ series, point })));
-  return [...Map.groupBy(every, ({ point }) => point.x)].sort(([a], [b]) => a - b).map(([, column]) => column);
+  return [...Map.groupBy(every, ({ point }) => point.x)]
+    .sort(([a], [b]) => a - b)
+    .map(([, column]) => column);
 }
 
 /**
@@ -30,18 +37,29 @@ function outliers(plot) {
   for (const panel of plot.panels) {
     const gaps = new Map(panel.series.map((series) => [series, []]));
     for (const column of columns(panel)) {
-      outlierDistances(column.map(({ point }) => point.value)).forEach((gap, at) => gap && gaps.get(column[at].series).push(gap));
+      outlierDistances(column.map(({ point }) => point.value)).forEach(
+        (gap, at) => gap && gaps.get(column[at].series).push(gap),
+      );
     }
     for (const [{ index, points }, found] of gaps) {
-      if (found.length >= points.length / 5) scores.set(index, (scores.get(index) ?? 0) + sum(found) / points.length);
+      if (found.length >= points.length / 5)
+        scores.set(index, (scores.get(index) ?? 0) + sum(found) / points.length);
     }
   }
-  return [...scores].filter(([, score]) => score).sort(([, a], [, b]) => b - a).map(([index]) => index);
+  return [...scores]
+    .filter(([, score]) => score)
+    .sort(([, a], [, b]) => b - a)
+    .map(([index]) => index);
 }
 
 function outlierNote(plot, found) {
   const names = new Map(seriesOf(plot).map((series) => [series.index, series.name]));
-  return found.length ? `Outliers: ${someOf(found.map((index) => names.get(index)), 12)}.` : "No outliers.";
+  return found.length
+    ? `Outliers: ${someOf(
+        found.map((index) => names.get(index)),
+        12,
+      )}.`
+    : "No outliers.";
 }
 
 function banded(plot) {
@@ -52,8 +70,13 @@ function banded(plot) {
     const lit = panel.series.filter((series) => series.highlighted);
     const bands = [band(panel.series, `Median and middle 90% of ${count}`, NEUTRAL)];
     const many = lit.length > MOST_LINES;
-    if (many) bands.push(band(lit, "Highlighted: median and middle 90%", { ...NEUTRAL, colour: COLOURS[0] }));
-    const drawn = panel.series.filter((series) => named.has(series.index) || series.isBaseline || (series.highlighted && !many));
+    if (many)
+      bands.push(
+        band(lit, "Highlighted: median and middle 90%", { ...NEUTRAL, colour: COLOURS[0] }),
+      );
+    const drawn = panel.series.filter(
+      (series) => named.has(series.index) || series.isBaseline || (series.highlighted && !many),
+    );
     return { ...panel, series: [...bands, ...drawn] };
   });
   return { ...plot, panels, notes: [outlierNote(plot, found), ...(plot.notes ?? [])] };
@@ -65,8 +88,19 @@ function band(series, name, appearance) {
     const [low, value, high] = [0.05, 0.5, 0.95].map((share) => quantile(values, share));
     const flagged = column.filter(({ point }) => point.flags.length);
     // A band is drawn as flagged when its median could be a flagged figure.
-    const flags = 2 * flagged.length >= column.length ? distinct(flagged.flatMap(({ point }) => point.flags)) : [];
-    return { x: column[0].point.x, label: column[0].point.label, value, low, high, flags, basis: `of ${values.length}` };
+    const flags =
+      2 * flagged.length >= column.length
+        ? distinct(flagged.flatMap(({ point }) => point.flags))
+        : [];
+    return {
+      x: column[0].point.x,
+      label: column[0].point.label,
+      value,
+      low,
+      high,
+      flags,
+      basis: `of ${values.length}`,
+    };
   });
   return { name, ...appearance, isBand: true, points };
 }

@@ -7,43 +7,71 @@ const nines = (percent) => -Math.log10(1 - percent / 100);
 
 function latencyPlot(experiment, choose) {
   const binned = everyWorkload(experiment).filter((workload) =>
-    [...experiment.byWorkload[workload].values()].some((cell) => experiment.bins.cells[cell.index]));
-  const view = choose("Show", [["tail", "Tail"], ["distribution", "Distribution"]]);
+    [...experiment.byWorkload[workload].values()].some((cell) => experiment.bins.cells[cell.index]),
+  );
+  const view = choose("Show", [
+    ["tail", "Tail"],
+    ["distribution", "Distribution"],
+  ]);
   // One target leaves the colours free, so a few workloads can share the chart.
   const together = targets.length === 1 && binned.length <= MOST_LINES && binned.length > 1;
   const workload = together ? null : chooseWorkload(experiment, binned, choose);
   const sources = together
-    ? binned.map((each, index) => ({ name: workloadLabel(experiment, each), ...look(index), cells: [...experiment.byWorkload[each].values()] }))
+    ? binned.map((each, index) => ({
+        name: workloadLabel(experiment, each),
+        ...look(index),
+        cells: [...experiment.byWorkload[each].values()],
+      }))
     : subjects().map((subject) => ({ ...subject, cells: cellsOf(experiment, workload, subject) }));
   const measured = sources.filter(({ cells }) => cells.length);
   const series = measured.flatMap((source) => {
     const histogram = mergedHistogram(source.cells);
-    return histogram ? [{ ...source, histogram, flags: distinct(source.cells.flatMap((cell) => cell.flags)) }] : [];
+    return histogram
+      ? [{ ...source, histogram, flags: distinct(source.cells.flatMap((cell) => cell.flags)) }]
+      : [];
   });
   const tails = tailPlot(series);
   const plot = view === "tail" ? tails : distributionPlot(series, tails);
-  if (binned.length === 1 && experiment.workloads.length > 1) plot.notes.push(`Only ${experiment.workloads[workload]} has histograms.`);
-  if (series.length < measured.length) plot.notes.push(`${measured.length - series.length} left out for want of a histogram.`);
-  if (data.binsPerDoubling < 64) plot.notes.push(`Drawn to within ${formatNumber(50 / data.binsPerDoubling)}%, to keep this file small.`);
+  if (binned.length === 1 && experiment.workloads.length > 1)
+    plot.notes.push(`Only ${experiment.workloads[workload]} has histograms.`);
+  if (series.length < measured.length)
+    plot.notes.push(`${measured.length - series.length} left out for want of a histogram.`);
+  if (data.binsPerDoubling < 64)
+    plot.notes.push(
+      `Drawn to within ${formatNumber(50 / data.binsPerDoubling)}%, to keep this file small.`,
+    );
   return { ...plot, overlay: together || plot.overlay };
 }
 
 function tailPlot(series) {
   const points = ({ histogram, flags }) =>
     // A percentile with no I/O beyond it is merely the maximum.
-    TAIL.filter((percent) => percent === 50 || histogram.total * (1 - percent / 100) >= 0.999).map((percent) => ({
-      x: nines(percent), label: `p${percent}`, value: percentile(histogram, percent), low: null, high: null, flags, basis: plural(histogram.total, "I/O"),
-    }));
+    TAIL.filter((percent) => percent === 50 || histogram.total * (1 - percent / 100) >= 0.999).map(
+      (percent) => ({
+        x: nines(percent),
+        label: `p${percent}`,
+        value: percentile(histogram, percent),
+        low: null,
+        high: null,
+        flags,
+        basis: plural(histogram.total, "I/O"),
+      }),
+    );
   const drawn = series.map((each) => ({ ...each, points: points(each) }));
   return {
     kind: "line",
     title: "Latency tail",
-    x: { title: "Percentile", ticks: TAIL_LABELS.map((percent) => [nines(percent), `p${percent}`]) },
+    x: {
+      title: "Percentile",
+      ticks: TAIL_LABELS.map((percent) => [nines(percent), `p${percent}`]),
+    },
     metric: LATENCY,
     logY: true,
     flagsByLine: true,
     panels: [{ title: "", series: drawn }],
-    notes: drawn.some((each) => each.points.length < TAIL.length) ? ["A line ends where its I/Os are too few to say more."] : [],
+    notes: drawn.some((each) => each.points.length < TAIL.length)
+      ? ["A line ends where its I/Os are too few to say more."]
+      : [],
   };
 }
 
@@ -54,7 +82,10 @@ function distributionPlot(series, tails) {
     const found = outliers(tails);
     const histogram = mergedHistogram(series.flatMap((each) => each.cells));
     const lit = series.filter((each) => each.highlighted).slice(0, MOST_LINES);
-    const named = series.filter((each) => found.slice(0, MOST_NAMED).includes(each.index) || lit.includes(each) || each.isBaseline);
+    const named = series.filter(
+      (each) =>
+        found.slice(0, MOST_NAMED).includes(each.index) || lit.includes(each) || each.isBaseline,
+    );
     drawn = [{ name: `All ${series.length}, merged`, ...NEUTRAL, histogram, flags: [] }, ...named];
     notes.push(outlierNote(tails, found));
   }
@@ -79,16 +110,26 @@ function density({ histogram, flags }) {
   };
   const edge = (slot) => 2 ** Math.floor(slot / 8) * (1 + (slot - 8 * Math.floor(slot / 8)) / 8);
   const counts = new Map();
-  for (const [ns, count] of histogram.bins) counts.set(slotOf(ns), (counts.get(slotOf(ns)) ?? 0) + count);
+  for (const [ns, count] of histogram.bins)
+    counts.set(slotOf(ns), (counts.get(slotOf(ns)) ?? 0) + count);
   const points = [];
-  for (let slot = least([...counts.keys()]) - 1, last = most([...counts.keys()]) + 1; slot <= last; slot++) {
+  for (
+    let slot = least([...counts.keys()]) - 1, last = most([...counts.keys()]) + 1;
+    slot <= last;
+    slot++
+  ) {
     const [from, to, count] = [edge(slot), edge(slot + 1), counts.get(slot) ?? 0];
     const open = count && data.ceilings.some((ns) => ns >= from && ns < to);
     points.push({
       x: Math.sqrt(from * to),
-      label: open ? `at least ${formatQuantity(from, "ns")}` : `${formatQuantity(from, "ns")} to ${formatQuantity(to, "ns")}`,
+      label: open
+        ? `at least ${formatQuantity(from, "ns")}`
+        : `${formatQuantity(from, "ns")} to ${formatQuantity(to, "ns")}`,
       value: (100 * count) / histogram.total / (8 * Math.log2(to / from)),
-      low: null, high: null, flags, basis: plural(count, "I/O"),
+      low: null,
+      high: null,
+      flags,
+      basis: plural(count, "I/O"),
     });
   }
   return points;

@@ -1,7 +1,10 @@
 // A plot over a numeric axis as a Plotly figure, and the parts that bars share with it.
 
 const hoverText = (series, point, metric) =>
-  [`<b>${plotlyText(series.name)}</b>`, ...[point.label, ...describeFigure(point, metric)].filter(Boolean).map(plotlyText)].join("<br>");
+  [
+    `<b>${plotlyText(series.name)}</b>`,
+    ...[point.label, ...describeFigure(point, metric)].filter(Boolean).map(plotlyText),
+  ].join("<br>");
 
 const hovering = (series, metric, points = series.points) => ({
   name: plotlyText(series.name),
@@ -30,21 +33,57 @@ function extent(plot) {
   const points = pointsOf(plot);
   const values = points.map((point) => point.value);
   const [floor, roof] = [least(values) / 2, most(values) * 1.7];
-  return [...values, ...points.flatMap(({ low, high }) => (high === null ? [] : [Math.max(low, floor), Math.min(high, roof)]))];
+  return [
+    ...values,
+    ...points.flatMap(({ low, high }) =>
+      high === null ? [] : [Math.max(low, floor), Math.min(high, roof)],
+    ),
+  ];
 }
 
 function lineFigure(plot, width, theme) {
   const references = Object.entries(plot.references ?? {});
-  const referenced = references.flatMap(([, points]) => points).filter(([at]) => at >= plot.x.ticks[0][0] && at <= plot.x.ticks.at(-1)[0]);
-  const y = quantityAxis([...extent(plot), ...referenced.map(([, value]) => value)], { unit: plot.metric.unit, log: plot.logY }, 6, theme);
-  const left = most(["", ...y.ticktext].map((text) => text.length)) * CHARACTER + (plot.metric.label ? 32 : 12);
+  const referenced = references
+    .flatMap(([, points]) => points)
+    .filter(([at]) => at >= plot.x.ticks[0][0] && at <= plot.x.ticks.at(-1)[0]);
+  const y = quantityAxis(
+    [...extent(plot), ...referenced.map(([, value]) => value)],
+    { unit: plot.metric.unit, log: plot.logY },
+    6,
+    theme,
+  );
+  const left =
+    most(["", ...y.ticktext].map((text) => text.length)) * CHARACTER +
+    (plot.metric.label ? 32 : 12);
   const across = panelsAcross(plot.panels.length, width - left, 250);
   const panelHeight = plot.panels.length > across || width < 420 ? 190 : 250;
-  const { layout, slots, panelWidth } = panelGrid(plot.panels, { width, left, right: 18, bottom: 48, panelHeight, across }, theme);
-  const marked = (plot.marks ?? []).filter((mark) => plot.x.ticks && mark.x >= plot.x.ticks[0][0] && mark.x <= 2 * plot.x.ticks.at(-1)[0]);
+  const { layout, slots, panelWidth } = panelGrid(
+    plot.panels,
+    { width, left, right: 18, bottom: 48, panelHeight, across },
+    theme,
+  );
+  const marked = (plot.marks ?? []).filter(
+    (mark) => plot.x.ticks && mark.x >= plot.x.ticks[0][0] && mark.x <= 2 * plot.x.ticks.at(-1)[0],
+  );
   const x = plot.x.ticks
-    ? measuredAxis(plot.x, marked.map((mark) => mark.x), panelWidth, theme)
-    : { ...quantityAxis(pointsOf(plot).map((point) => point.x), plot.x, Math.max(2, Math.floor(panelWidth / 70)), theme), showgrid: false, showline: true, ticks: "outside", tickcolor: theme.line };
+    ? measuredAxis(
+        plot.x,
+        marked.map((mark) => mark.x),
+        panelWidth,
+        theme,
+      )
+    : {
+        ...quantityAxis(
+          pointsOf(plot).map((point) => point.x),
+          plot.x,
+          Math.max(2, Math.floor(panelWidth / 70)),
+          theme,
+        ),
+        showgrid: false,
+        showline: true,
+        ticks: "outside",
+        tickcolor: theme.line,
+      };
   axisTitle(layout, plot.x.title, theme);
   axisTitle(layout, plot.metric.label, theme, true);
 
@@ -52,11 +91,20 @@ function lineFigure(plot, width, theme) {
     const { on, setAxes } = slots[index];
     setAxes(x, y);
     marked.forEach((mark, order) => drawMark(layout, on, mark, order, x));
-    const drawn = [...references.map(referenceTrace), ...panel.series.flatMap((series) => lineTraces(series, plot))];
+    const drawn = [
+      ...references.map(referenceTrace),
+      ...panel.series.flatMap((series) => lineTraces(series, plot)),
+    ];
     return drawn.map((trace) => ({ ...trace, ...on, showlegend: trace.showlegend ?? true }));
   });
-  const beyond = (plot.marks ?? []).filter((mark) => !marked.includes(mark)).map((mark) => mark.text);
-  return { data: traces, layout, notes: beyond.length ? [`Off the axis: ${beyond.join(", ")}.`] : [] };
+  const beyond = (plot.marks ?? [])
+    .filter((mark) => !marked.includes(mark))
+    .map((mark) => mark.text);
+  return {
+    data: traces,
+    layout,
+    notes: beyond.length ? [`Off the axis: ${beyond.join(", ")}.`] : [],
+  };
 }
 
 function lineTraces(series, plot) {
@@ -65,11 +113,18 @@ function lineTraces(series, plot) {
   const shaded = series.isBand || plot.dense;
   const line = {
     type: "scatter",
-    mode: shaded && points.length > 1 && !points.some((point) => isMarked(point) && !plot.dense) ? "lines" : "lines+markers",
+    mode:
+      shaded && points.length > 1 && !points.some((point) => isMarked(point) && !plot.dense)
+        ? "lines"
+        : "lines+markers",
     x: xs,
     y: points.map((point) => point.value),
     line: { color: colour, width: series.highlighted ? 3 : plot.dense ? 1.5 : 2 },
-    marker: { color: colour, size: points.length > 24 ? 5 : points.length > 1 ? 7 : 12, symbol: points.map((point) => series.symbol + (isMarked(point) ? "-open" : "")) },
+    marker: {
+      color: colour,
+      size: points.length > 24 ? 5 : points.length > 1 ? 7 : 12,
+      symbol: points.map((point) => series.symbol + (isMarked(point) ? "-open" : "")),
+    },
     opacity: opacity(series),
     ...hovering(series, plot.metric),
   };
@@ -77,19 +132,37 @@ function lineTraces(series, plot) {
   if (!shaded) return [{ ...line, error_y: whiskers(points, colour) }];
   const edge = (side) => points.map((point) => point[side] ?? point.value);
   const area = {
-    type: "scatter", mode: "lines", x: [...xs, ...xs.toReversed()], y: [...edge("high"), ...edge("low").reverse()],
-    fill: "toself", fillcolor: `${colour}38`, line: { width: 0 }, hoverinfo: "skip", showlegend: false, opacity: opacity(series),
+    type: "scatter",
+    mode: "lines",
+    x: [...xs, ...xs.toReversed()],
+    y: [...edge("high"), ...edge("low").reverse()],
+    fill: "toself",
+    fillcolor: `${colour}38`,
+    line: { width: 0 },
+    hoverinfo: "skip",
+    showlegend: false,
+    opacity: opacity(series),
   };
   return [area, line];
 }
 
-const REFERENCE_DASHES = [["dash", "╌╌"], ["dot", "┈┈"], ["dashdot", "╌·"]];
+const REFERENCE_DASHES = [
+  ["dash", "╌╌"],
+  ["dot", "┈┈"],
+  ["dashdot", "╌·"],
+];
 const referenceLook = (index) => REFERENCE_DASHES[index % REFERENCE_DASHES.length];
 
 function referenceTrace([name, points], index) {
   return {
-    type: "scatter", mode: "lines", name: plotlyText(name), x: points.map(([x]) => x), y: points.map(([, y]) => y),
-    line: { color: NEUTRAL.colour, width: 1.5, dash: referenceLook(index)[0] }, hoverinfo: "text", hovertext: plotlyText(name),
+    type: "scatter",
+    mode: "lines",
+    name: plotlyText(name),
+    x: points.map(([x]) => x),
+    y: points.map(([, y]) => y),
+    line: { color: NEUTRAL.colour, width: 1.5, dash: referenceLook(index)[0] },
+    hoverinfo: "text",
+    hovertext: plotlyText(name),
   };
 }
 
@@ -97,9 +170,25 @@ function drawMark(layout, on, mark, order, axis) {
   const refs = { xref: on.xaxis, yref: `${on.yaxis} domain` };
   // Plotly places shapes by value, but annotations by the value's logarithm.
   const at = axis.type === "log" ? Math.log10(mark.x) : mark.x;
-  layout.shapes.push({ ...refs, type: "line", x0: mark.x, x1: mark.x, y0: 0, y1: 1, layer: "below", line: { color: mark.colour, width: 1, dash: "dot" } });
+  layout.shapes.push({
+    ...refs,
+    type: "line",
+    x0: mark.x,
+    x1: mark.x,
+    y0: 0,
+    y1: 1,
+    layer: "below",
+    line: { color: mark.colour, width: 1, dash: "dot" },
+  });
   layout.annotations.push({
-    ...refs, x: at, y: 0, yshift: 14 * order, yanchor: "bottom", xanchor: at > (axis.range[0] + axis.range[1]) / 2 ? "right" : "left",
-    text: plotlyText(mark.text), showarrow: false, font: { size: 11, color: mark.colour },
+    ...refs,
+    x: at,
+    y: 0,
+    yshift: 14 * order,
+    yanchor: "bottom",
+    xanchor: at > (axis.range[0] + axis.range[1]) / 2 ? "right" : "left",
+    text: plotlyText(mark.text),
+    showarrow: false,
+    font: { size: 11, color: mark.colour },
   });
 }

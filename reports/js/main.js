@@ -23,7 +23,9 @@ function setUpPrinting() {
   addEventListener("beforeprint", () => {
     if (root.classList.contains("printing")) return;
     const { theme } = root.dataset;
-    const opened = all("details:not([open], .rest)").filter((fold) => cards.get(fold)?.title !== "The fio job");
+    const opened = all("details:not([open], .rest)").filter(
+      (fold) => cards.get(fold)?.title !== "The fio job",
+    );
     root.classList.add("printing");
     root.dataset.theme = "light";
     for (const fold of opened) fold.open = true;
@@ -43,7 +45,11 @@ for (const parent of all("[data-draw]")) {
   const { draw } = parent.dataset;
   if (draw === "ranking") addRankings(parent);
   else if (draw === "explorer") addCard(parent, { build: explorerPlot });
-  else addExperiment(parent, data.experiments.find(({ anchor }) => anchor === parent.parentElement.id));
+  else
+    addExperiment(
+      parent,
+      data.experiments.find(({ anchor }) => anchor === parent.parentElement.id),
+    );
   fillRows(parent);
 }
 all("table[data-sortable]").forEach(makeSortable);

@@ -6,45 +6,6 @@
 const MOST_PANELS = 6;
 const MOST_LINES = COLOURS.length;
 
-const valuesIn = (dimension, workloads) => ascending(distinct(workloads.map((workload) => dimension.of[workload])));
-const combination = (dimensions, workload) => dimensions.map((dimension) => dimension.of[workload]).join();
-const combinations = (dimensions, workloads) => new Set(workloads.map((workload) => combination(dimensions, workload))).size;
-
-/** The dimensions that tell these workloads apart, beyond what `given` already does. */
-function splitting(experiment, workloads, given = []) {
-  const chosen = [];
-  for (const dimension of experiment.dimensions) {
-    if (given.includes(dimension) || valuesIn(dimension, workloads).length < 2) continue;
-    const before = [...given, ...chosen];
-    const tells = combinations([...before, dimension], workloads) > combinations(before, workloads);
-    const follows = ["job", "direction"].includes(dimension.name) || !experiment.varying.includes(dimension.name);
-    if (tells || !follows) chosen.push(dimension);
-  }
-  return chosen;
-}
-
-/** Lets the reader fix a dimension. */
-function narrowed(workloads, dimension, choose, preferred) {
-  const options = valuesIn(dimension, workloads).map((index) => [index, dimension.texts[index]]);
-  const value = choose(dimension.name, options, dimension.of[preferred]);
-  return workloads.filter((workload) => dimension.of[workload] === value);
-}
-
-/** The first dimension that varies, or the workloads by name where they form no grid. */
-function naturalAxis(experiment, workloads) {
-  const [first] = splitting(experiment, workloads);
-  const grid = first && combinations(splitting(experiment, workloads, [first]), workloads) < workloads.length;
-  return grid ? first : workloadDimension(experiment);
-}
-
-/** Null for repeats. An axis that would leave a crowd of one-point lines gives way to the workloads' names. */
-function axisOf(experiment, { x, workloads }) {
-  if (x === "repeat") return null;
-  const axis = dimensionOf(experiment, x) ?? naturalAxis(experiment, workloads);
-  const lines = axis.name === "Workload" ? 0 : combinations(splitting(experiment, workloads, [axis]), workloads);
-  return lines > MOST_LINES && lines > 0.6 * workloads.length ? workloadDimension(experiment) : axis;
-}
-
 function declaredPlot(experiment, chart, choose) {
   let { workloads } = chart;
   const x = axisOf(experiment, chart);
@@ -53,7 +14,15 @@ function declaredPlot(experiment, chart, choose) {
   while (rest().length && combinations(rest(), workloads) * chart.y.length > room) {
     workloads = narrowed(workloads, rest().at(-1), choose, featuredWorkload(experiment));
   }
-  return sweepPlot(experiment, { ...chart, x, workloads, split: rest(), subjects: subjects(), base: baseline(), overlay: targets.length === 1 });
+  return sweepPlot(experiment, {
+    ...chart,
+    x,
+    workloads,
+    split: rest(),
+    subjects: subjects(),
+    base: baseline(),
+    overlay: targets.length === 1,
+  });
 }
 
 /**
@@ -62,46 +31,84 @@ function declaredPlot(experiment, chart, choose) {
  */
 function sweepPlot(experiment, chart) {
   const { x, y, split, workloads } = chart;
-  const variants = [...Map.groupBy(workloads, (workload) => combination(split, workload)).values()].flatMap((group) =>
+  const variants = [
+    ...Map.groupBy(workloads, (workload) => combination(split, workload)).values(),
+  ].flatMap((group) =>
     y.map((metric) => ({
       metric,
       workloads: group,
-      name: [...split.map((each) => each.phrases[each.of[group[0]]]), ...(y.length > 1 ? [data.metrics[metric].label] : [])]
-        .filter(Boolean).join(", ") || (split.length ? "not given" : ""),
+      name:
+        [
+          ...split.map((each) => each.phrases[each.of[group[0]]]),
+          ...(y.length > 1 ? [data.metrics[metric].label] : []),
+        ]
+          .filter(Boolean)
+          .join(", ") || (split.length ? "not given" : ""),
     })),
   );
   const order = x ? valuesIn(x, workloads) : [];
-  const numeric = !x || (chart.kind === "line" && order.length > 1 && order.at(-1) < x.numbers.length);
+  const numeric =
+    !x || (chart.kind === "line" && order.length > 1 && order.at(-1) < x.numbers.length);
   const place = new Map(order.map((value, index) => [value, numeric ? x.numbers[value] : index]));
 
   function points({ metric, workloads: group }, subject) {
     const at = (workload, read, position, label) => {
       const figure = subjectFigure(experiment, workload, subject, metric, read);
-      const base = figure && chart.base && !subject.isBaseline && subjectFigure(experiment, workload, chart.base, metric, read);
-      return figure ? [{ ...figure, x: position, label, against: base ? formatAgainst(figure, base, data.metrics[metric]) : "" }] : [];
+      const base =
+        figure &&
+        chart.base &&
+        !subject.isBaseline &&
+        subjectFigure(experiment, workload, chart.base, metric, read);
+      return figure
+        ? [
+            {
+              ...figure,
+              x: position,
+              label,
+              against: base ? formatAgainst(figure, base, data.metrics[metric]) : "",
+            },
+          ]
+        : [];
     };
     const found = x
       ? group.flatMap((workload) =>
-        at(workload, chart.repeat ? repeatReader(chart.repeat) : cellFigure, place.get(x.of[workload]), x.texts[x.of[workload]]))
-      : repeatsOf(experiment, group[0], subject, metric).flatMap((repeat) => at(group[0], repeatReader(repeat), repeat, `repeat ${repeat}`));
+          at(
+            workload,
+            chart.repeat ? repeatReader(chart.repeat) : cellFigure,
+            place.get(x.of[workload]),
+            x.texts[x.of[workload]],
+          ),
+        )
+      : repeatsOf(experiment, group[0], subject, metric).flatMap((repeat) =>
+          at(group[0], repeatReader(repeat), repeat, `repeat ${repeat}`),
+        );
     return found.sort((a, b) => a.x - b.x);
   }
 
   const overlay = chart.overlay && variants.length > 1;
   const panels = overlay
     ? chart.subjects.map((subject) => ({
-      title: targets.length > 1 ? subject.name : "",
-      series: variants.map((variant, index) => ({ name: variant.name, ...look(index), points: points(variant, subject) })),
-    }))
+        title: targets.length > 1 ? subject.name : "",
+        series: variants.map((variant, index) => ({
+          name: variant.name,
+          ...look(index),
+          points: points(variant, subject),
+        })),
+      }))
     : variants.map((variant) => ({
-      title: variant.name,
-      series: chart.subjects.map((subject) => ({ ...subject, points: points(variant, subject) })),
-    }));
+        title: variant.name,
+        series: chart.subjects.map((subject) => ({ ...subject, points: points(variant, subject) })),
+      }));
   const metric = data.metrics[y[0]];
   return {
     kind: chart.kind === "table" ? "table" : numeric ? "line" : "bar",
-    x: numeric ? sweptAxis(x, order, panels) : { title: x.name, categories: order.map((value) => x.texts[value]) },
-    metric: y.length > 1 ? { ...metric, label: "", rank: y.some((name) => data.metrics[name].rank) } : metric,
+    x: numeric
+      ? sweptAxis(x, order, panels)
+      : { title: x.name, categories: order.map((value) => x.texts[value]) },
+    metric:
+      y.length > 1
+        ? { ...metric, label: "", rank: y.some((name) => data.metrics[name].rank) }
+        : metric,
     logY: chart.log_y,
     overlay,
     panels,
@@ -119,24 +126,40 @@ function sweptAxis(dimension, order, panels) {
   const [first, second, last] = [ticks[0][0], ticks[1][0], ticks.at(-1)[0]];
   // Logarithmic for values that multiply, and linear for even steps however far they go.
   const log = first > 0 && last / first >= 8 && last - ticks.at(-2)[0] > 2 * (second - first);
-  return { title: dimension.name, ticks, log: log || (first > 0 && dimension.size && last / first > 200) };
+  return {
+    title: dimension.name,
+    ticks,
+    log: log || (first > 0 && dimension.size && last / first > 200),
+  };
 }
 
 const repeatRows = (cell, metric) => cell.experiment.repeats[metric][cell.index];
 
 function repeatsOf(experiment, workload, subject, metric) {
-  return distinct(cellsOf(experiment, workload, subject).flatMap((cell) => repeatRows(cell, metric).map(([repeat]) => repeat)));
+  return distinct(
+    cellsOf(experiment, workload, subject).flatMap((cell) =>
+      repeatRows(cell, metric).map(([repeat]) => repeat),
+    ),
+  );
 }
 
 const repeatReader = (wanted) => (cell, metric) => {
-  const [, value = null, flags] = repeatRows(cell, metric).find(([repeat]) => repeat === wanted) ?? [];
+  const [, value = null, flags] =
+    repeatRows(cell, metric).find(([repeat]) => repeat === wanted) ?? [];
   return value === null ? null : { value, low: null, high: null, flags, basis: "" };
 };
 
 /** A mark for each distinct value of a fact, in its subject's colour if it has only one. */
 function marks(fact, among) {
-  const held = among.flatMap((subject) => subject.targets.map((index) => [targets[index].marks[fact], subject]));
-  return [...Map.groupBy(held.filter(([value]) => value !== null), ([value]) => value)].map(([value, owners]) => ({
+  const held = among.flatMap((subject) =>
+    subject.targets.map((index) => [targets[index].marks[fact], subject]),
+  );
+  return [
+    ...Map.groupBy(
+      held.filter(([value]) => value !== null),
+      ([value]) => value,
+    ),
+  ].map(([value, owners]) => ({
     x: value,
     text: `${fact.replace(/_bytes$/, "").replaceAll("_", " ")} ${formatQuantity(value, fact.endsWith("_bytes") ? "B" : "")}`,
     colour: owners.length === 1 && targets.length > 1 ? owners[0][1].colour : NEUTRAL.colour,

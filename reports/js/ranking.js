@@ -3,38 +3,81 @@
 const MOST_RANKED = 12;
 
 function addRankings(parent) {
-  const contested = data.keyFigures.filter((key) => data.experiments[key.experiment].byWorkload[key.workload].size > 1);
-  for (const key of contested.length ? contested : data.keyFigures.slice(0, 1)) addCard(parent, { build: (choose) => rankedPlot(key, choose) });
+  const contested = data.keyFigures.filter(
+    (key) => data.experiments[key.experiment].byWorkload[key.workload].size > 1,
+  );
+  for (const key of contested.length ? contested : data.keyFigures.slice(0, 1))
+    addCard(parent, { build: (choose) => rankedPlot(key, choose) });
 }
 
 function rankedPlot(key, choose) {
-  const experiment = choose("Experiment", withFigures.map((each) => [each, each.name]), data.experiments[key.experiment]);
+  const experiment = choose(
+    "Experiment",
+    withFigures.map((each) => [each, each.name]),
+    data.experiments[key.experiment],
+  );
   const own = experiment === data.experiments[key.experiment];
-  const workload = chooseWorkload(experiment, everyWorkload(experiment), choose, own ? key.workload : undefined);
-  const name = choose("Metric", metricOptions(metricsOf(experiment)), own ? key.metric : experiment.headline[0]);
+  const workload = chooseWorkload(
+    experiment,
+    everyWorkload(experiment),
+    choose,
+    own ? key.workload : undefined,
+  );
+  const name = choose(
+    "Metric",
+    metricOptions(metricsOf(experiment)),
+    own ? key.metric : experiment.headline[0],
+  );
   const metric = data.metrics[name];
   const base = baseline() && subjectFigure(experiment, workload, baseline(), name);
-  const every = subjects().map((subject) => ({ ...subject, figure: subjectFigure(experiment, workload, subject, name) }));
+  const every = subjects().map((subject) => ({
+    ...subject,
+    figure: subjectFigure(experiment, workload, subject, name),
+  }));
   const sign = metric.better === "lower" ? 1 : -1;
-  const ranked = every.filter((row) => row.figure).sort((a, b) => sign * (a.figure.value - b.figure.value));
+  const ranked = every
+    .filter((row) => row.figure)
+    .sort((a, b) => sign * (a.figure.value - b.figure.value));
   const gaps = outlierDistances(ranked.map((row) => row.figure.value));
   const series = ranked.map((row, at) => {
     const against = row.isBaseline ? "baseline" : formatAgainst(row.figure, base, metric);
     return { ...row, rank: at + 1, points: [{ ...row.figure, x: at, label: "", against }] };
   });
   const crowded = series.length > MOST_RANKED;
-  const short = crowded && choose("Show", [[true, "Ends, median and outliers"], [false, `All ${series.length}`]]);
+  const short =
+    crowded &&
+    choose("Show", [
+      [true, "Ends, median and outliers"],
+      [false, `All ${series.length}`],
+    ]);
   const rows = short ? notable(series, gaps) : series;
   const absent = every.filter((row) => !row.figure).map((row) => row.name);
-  const outlying = series.map((row, at) => [row.index, gaps[at]]).filter(([, gap]) => gap).sort(([, a], [, b]) => b - a).map(([index]) => index);
+  const outlying = series
+    .map((row, at) => [row.index, gaps[at]])
+    .filter(([, gap]) => gap)
+    .sort(([, a], [, b]) => b - a)
+    .map(([index]) => index);
   const whole = { panels: [{ title: "", series }] };
   return {
     kind: "bar",
     ranked: true,
     title: `${metric.label}: ${workloadLabel(experiment, workload)}`,
-    x: { title: "", categories: rows.map((row) => (!row ? "⋮" : crowded ? `${row.rank}. ${row.name}` : row.name)) },
-    metric: { ...metric, label: metric.better ? `${metric.label}, ${metric.better} is better` : metric.label },
-    panels: [{ title: "", series: rows.flatMap((row, at) => (row ? [{ ...row, points: [{ ...row.points[0], x: at }] }] : [])) }],
+    x: {
+      title: "",
+      categories: rows.map((row) => (!row ? "⋮" : crowded ? `${row.rank}. ${row.name}` : row.name)),
+    },
+    metric: {
+      ...metric,
+      label: metric.better ? `${metric.label}, ${metric.better} is better` : metric.label,
+    },
+    panels: [
+      {
+        title: "",
+        series: rows.flatMap((row, at) =>
+          row ? [{ ...row, points: [{ ...row.points[0], x: at }] }] : [],
+        ),
+      },
+    ],
     saved: whole.panels,
     notes: [
       crowded && outlierNote(whole, outlying),
@@ -49,10 +92,21 @@ function notable(series, gaps) {
   const furthest = ascending(gaps).at(-MOST_NAMED);
   const lit = new Set(series.filter((row) => row.highlighted).slice(0, MOST_RANKED));
   const keep = (row, at) =>
-    at < 3 || at >= series.length - 3 || at === series.length >> 1 || (gaps[at] && gaps[at] >= furthest) || lit.has(row) || row.isBaseline;
-  return series.map((row, at) => (keep(row, at) ? row : null)).filter((row, at, rows) => row || rows[at - 1]);
+    at < 3 ||
+    at >= series.length - 3 ||
+    at === series.length >> 1 ||
+    (gaps[at] && gaps[at] >= furthest) ||
+    lit.has(row) ||
+    row.isBaseline;
+  return series
+    .map((row, at) => (keep(row, at) ? row : null))
+    .filter((row, at, rows) => row || rows[at - 1]);
 }
 
 function chooseWorkload(experiment, among, choose, preferred = featuredWorkload(experiment)) {
-  return choose("Workload", among.map((workload) => [workload, workloadLabel(experiment, workload)]), preferred);
+  return choose(
+    "Workload",
+    among.map((workload) => [workload, workloadLabel(experiment, workload)]),
+    preferred,
+  );
 }

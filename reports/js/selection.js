@@ -5,10 +5,24 @@ const selection = { filter: "", highlight: "", picked: new Set(), group: null, b
 
 // Okabe and Ito's colour-blind-safe set, with a purple and a grey that show on light and dark
 // in place of its yellow and black. Shapes repeat at another period, so 56 targets all differ.
-const COLOURS = ["#1a80c4", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#8a63d2", "#8c8468"];
+const COLOURS = [
+  "#1a80c4",
+  "#e69f00",
+  "#009e73",
+  "#d55e00",
+  "#cc79a7",
+  "#56b4e9",
+  "#8a63d2",
+  "#8c8468",
+];
 const SHAPES = [
-  ["circle", "●"], ["square", "■"], ["diamond", "◆"], ["triangle-up", "▲"],
-  ["triangle-down", "▼"], ["cross", "✚"], ["star", "★"],
+  ["circle", "●"],
+  ["square", "■"],
+  ["diamond", "◆"],
+  ["triangle-up", "▲"],
+  ["triangle-down", "▼"],
+  ["cross", "✚"],
+  ["star", "★"],
 ];
 const NEUTRAL = { colour: "#8a94a3", symbol: "circle", glyph: "▬" };
 
@@ -18,17 +32,32 @@ function look(index) {
 }
 
 const searchTerms = targets.map(({ name, tags }) =>
-  [name, ...[...tags].flatMap(([key, value]) => [value, `${key}=${value}`])].map((term) => term.toLowerCase()),
+  [name, ...[...tags].flatMap(([key, value]) => [value, `${key}=${value}`])].map((term) =>
+    term.toLowerCase(),
+  ),
 );
 
 /** Commas mean "or". A term that names something exactly finds only that: host1 is not host10. */
 function matching(query) {
   const exact = (term) => targets.filter(({ index }) => searchTerms[index].includes(term));
   const partial = (term) =>
-    targets.filter(({ index }) => searchTerms[index].some((each) => each.includes(term) && each.includes("=") <= term.includes("=")));
+    targets.filter(({ index }) =>
+      searchTerms[index].some(
+        (each) => each.includes(term) && each.includes("=") <= term.includes("="),
+      ),
+    );
   const whole = query.trim().toLowerCase();
-  const terms = exact(whole).length ? [whole] : whole.split(",").map((term) => term.trim()).filter(Boolean);
-  return new Set(terms.flatMap((term) => (exact(term).length ? exact(term) : partial(term))).map(({ index }) => index));
+  const terms = exact(whole).length
+    ? [whole]
+    : whole
+        .split(",")
+        .map((term) => term.trim())
+        .filter(Boolean);
+  return new Set(
+    terms
+      .flatMap((term) => (exact(term).length ? exact(term) : partial(term)))
+      .map(({ index }) => index),
+  );
 }
 
 /** The tags that divide the targets into groups. */
@@ -49,7 +78,10 @@ function applySelection() {
 
 /** Colours follow from a subject's place among all, so that no filter changes them. */
 function allSubjects(group) {
-  const members = group === null ? targets.map((each) => [each]) : [...Map.groupBy(targets, (each) => groupName(each, group)).values()];
+  const members =
+    group === null
+      ? targets.map((each) => [each])
+      : [...Map.groupBy(targets, (each) => groupName(each, group)).values()];
   return members.map((list, index) => ({
     index,
     name: group === null ? list[0].name : groupName(list[0], group),

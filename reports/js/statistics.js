@@ -59,6 +59,11 @@ function outlierDistances(values) {
   const logs = values.filter((value) => value > 0).map(Math.log);
   if (logs.length < 5) return values.map(() => 0);
   const middle = median(logs);
-  const limit = Math.max((3.5 * median(logs.map((log) => Math.abs(log - middle)))) / 0.6745, Math.log(1.1));
-  return values.map((value) => (value > 0 ? Math.abs(Math.log(value) - middle) : 0)).map((gap) => (gap > limit ? gap : 0));
+  const limit = Math.max(
+    (3.5 * median(logs.map((log) => Math.abs(log - middle)))) / 0.6745,
+    Math.log(1.1),
+  );
+  return values
+    .map((value) => (value > 0 ? Math.abs(Math.log(value) - middle) : 0))
+    .map((gap) => (gap > limit ? gap : 0));
 }

@@ -4,21 +4,37 @@ const collator = new Intl.Collator("en", { numeric: true });
 
 function makeSortable(table) {
   all("thead th", table).forEach((heading, column) => {
-    const content = heading.querySelector("b") ? [...heading.childNodes] : element("span", {}, [...heading.childNodes]);
-    heading.replaceChildren(button("", content, () => {
-      const descending = heading.ariaSort ? heading.ariaSort === "ascending" : heading.classList.contains("number");
-      for (const other of all("thead th", table)) other.ariaSort = null;
-      heading.ariaSort = descending ? "descending" : "ascending";
-      sortRows(table.tBodies[0], column, descending ? -1 : 1, heading.classList.contains("number"));
-    }));
+    const content = heading.querySelector("b")
+      ? [...heading.childNodes]
+      : element("span", {}, [...heading.childNodes]);
+    heading.replaceChildren(
+      button("", content, () => {
+        const descending = heading.ariaSort
+          ? heading.ariaSort === "ascending"
+          : heading.classList.contains("number");
+        for (const other of all("thead th", table)) other.ariaSort = null;
+        heading.ariaSort = descending ? "descending" : "ascending";
+        sortRows(
+          table.tBodies[0],
+          column,
+          descending ? -1 : 1,
+          heading.classList.contains("number"),
+        );
+      }),
+    );
   });
 }
 
 /** What was not measured goes last either way. */
 function sortRows(body, column, sign, numeric) {
-  const keyed = [...body.rows].map((row) => [row, row.cells[column].dataset.sort ?? (numeric ? null : row.cells[column].textContent)]);
+  const keyed = [...body.rows].map((row) => [
+    row,
+    row.cells[column].dataset.sort ?? (numeric ? null : row.cells[column].textContent),
+  ]);
   const compare = numeric ? (a, b) => a - b : collator.compare;
-  keyed.sort(([, a], [, b]) => (a === null || b === null ? (a === null) - (b === null) : sign * compare(a, b)));
+  keyed.sort(([, a], [, b]) =>
+    a === null || b === null ? (a === null) - (b === null) : sign * compare(a, b),
+  );
   for (const [row] of keyed) body.append(row);
   body.dataset.sorted = "";
   clipList(body);
@@ -27,23 +43,38 @@ function sortRows(body, column, sign, numeric) {
 /** Shows the first `data-clip` items that the filter leaves; highlighted, incomplete and outlying ones win a place. */
 function clipList(list) {
   const targetOf = (item) => Number(item.dataset.target);
-  const items = [...list.children].filter((item) => !("target" in item.dataset) || shown.has(targetOf(item)));
-  const oddity = (item) => ("sorted" in list.dataset ? 0 : ("incomplete" in item.dataset) + Number(item.dataset.distance ?? 0));
+  const items = [...list.children].filter(
+    (item) => !("target" in item.dataset) || shown.has(targetOf(item)),
+  );
+  const oddity = (item) =>
+    "sorted" in list.dataset
+      ? 0
+      : ("incomplete" in item.dataset) + Number(item.dataset.distance ?? 0);
   const claim = (item) => (highlighted.has(targetOf(item)) ? Number.MAX_VALUE : oddity(item));
   // A button that stood for one item would save no space.
   const limit = Number(list.dataset.clip) + (items.length === Number(list.dataset.clip) + 1);
   const open = "open" in list.dataset;
-  const kept = new Set(open || items.length <= limit ? items : items.map((item) => [item, claim(item)]).sort(([, a], [, b]) => b - a).slice(0, limit).map(([item]) => item));
+  const kept = new Set(
+    open || items.length <= limit
+      ? items
+      : items
+          .map((item) => [item, claim(item)])
+          .sort(([, a], [, b]) => b - a)
+          .slice(0, limit)
+          .map(([item]) => item),
+  );
   for (const item of list.children) {
     item.hidden = !kept.has(item);
     item.classList.toggle("highlighted", highlighted.has(targetOf(item)));
   }
   const anchor = list.closest(".scroll") ?? list;
   if (!anchor.nextElementSibling?.matches(".more")) {
-    anchor.after(button("link more", "", () => {
-      list.toggleAttribute("data-open");
-      clipList(list);
-    }));
+    anchor.after(
+      button("link more", "", () => {
+        list.toggleAttribute("data-open");
+        clipList(list);
+      }),
+    );
   }
   Object.assign(anchor.nextElementSibling, {
     hidden: items.length <= limit,
@@ -56,12 +87,22 @@ function clipList(list) {
 
 /** `headings` are [text, whether the column holds figures]; `rows` are elements. */
 function tableOf(headings, rows, label) {
-  const head = element("tr", {}, headings.map(([text, number]) => element("th", { scope: "col", className: number ? "number" : "" }, text)));
+  const head = element(
+    "tr",
+    {},
+    headings.map(([text, number]) =>
+      element("th", { scope: "col", className: number ? "number" : "" }, text),
+    ),
+  );
   const body = element("tbody", {}, rows);
   Object.assign(body.dataset, { clip: 30, noun: "rows" });
   const table = element("table", { className: "numbers" }, element("thead", {}, head), body);
   makeSortable(table);
-  const holder = element("div", {}, element("div", { className: "scroll", tabIndex: 0, role: "region", ariaLabel: label }, table));
+  const holder = element(
+    "div",
+    {},
+    element("div", { className: "scroll", tabIndex: 0, role: "region", ariaLabel: label }, table),
+  );
   clipList(body);
   return holder;
 }
@@ -74,65 +115,26 @@ function textCell(text, sort) {
 
 function figureCell(figure, metric, showFlags = true) {
   if (!figure) return element("td", { className: "number muted", title: "Not measured" }, "–");
-  const cell = element("td", { className: "number", title: describeFigure(figure, metric).join("\n") },
+  const cell = element(
+    "td",
+    { className: "number", title: describeFigure(figure, metric).join("\n") },
     formatValue(figure.value, metric),
     showFlags && isMarked(figure) && element("span", { className: "flag" }, "⚑"),
-    element("small", {}, [formatMargin(figure), figure.against].filter(Boolean).join(" · ")));
+    element("small", {}, [formatMargin(figure), figure.against].filter(Boolean).join(" · ")),
+  );
   cell.dataset.sort = figure.value;
   return cell;
 }
 
 function subjectRow(subject, cells) {
-  const name = targets.length > 1 && element("th", { scope: "row" }, element("span", { className: "name" }, swatch(subject), subject.name));
+  const name =
+    targets.length > 1 &&
+    element(
+      "th",
+      { scope: "row" },
+      element("span", { className: "name" }, swatch(subject), subject.name),
+    );
   const row = element("tr", {}, name, cells);
   if (subject.targets?.length === 1) row.dataset.target = subject.targets[0];
   return row;
-}
-
-/** Names in the page as written get their target's colour, and a click highlights the target. */
-function colourNames() {
-  const colours = new Map(allSubjects(selection.group).flatMap((subject) => subject.targets.map((index) => [index, subject])));
-  for (const name of all("[data-name]")) {
-    const index = Number(name.dataset.name);
-    const group = selection.group !== null && element("span", { className: "in-group" }, ` · ${colours.get(index).name}`);
-    const content = [swatch(colours.get(index)), targets[index].name, group];
-    const picker = targets.length > 1 && name.closest("#overview") && button("name", content, () => togglePicked([index]));
-    name.replaceChildren(...(picker ? [Object.assign(picker, { title: "Highlight across the page" })] : content.filter(Boolean)));
-  }
-}
-
-/** Beneath each key figure: its ratio to the baseline, or how far out it lies, or its margin. */
-function annotateOverview() {
-  const rows = all("#overview tbody tr").filter((row) => shown.has(Number(row.dataset.target)));
-  const chosen = baseline();
-  for (const row of rows) row.dataset.distance = 0;
-  data.keyFigures.forEach(({ experiment: at, workload, metric: name }, column) => {
-    const [experiment, metric] = [data.experiments[at], data.metrics[name]];
-    const base = chosen && subjectFigure(experiment, workload, chosen, name);
-    const held = rows.flatMap((row) => {
-      const target = Number(row.dataset.target);
-      const figure = subjectFigure(experiment, workload, { targets: [target] }, name);
-      return figure ? [{ cell: row.cells[column + 1], figure, isBaseline: chosen?.targets.join() === String(target) }] : [];
-    });
-    const values = held.map(({ figure }) => figure.value);
-    const [gaps, middle, top] = [outlierDistances(values), median(values), most(values)];
-    held.forEach(({ cell, figure, isBaseline }, row) => {
-      const outlier = held.length > MOST_LINES && gaps[row] > 0;
-      if (outlier) cell.parentElement.dataset.distance = Math.max(cell.parentElement.dataset.distance, gaps[row]);
-      const against = isBaseline ? "baseline" : formatAgainst(figure, base, metric);
-      const note = against || (outlier ? `${formatRatio(figure.value / middle)} median` : formatMargin(figure));
-      cell.querySelector("small")?.remove();
-      cell.append(element("small", { className: outlier ? "outlier" : "" }, note));
-      cell.title = describeFigure(figure, metric).join("\n");
-      cell.style.setProperty("--share", held.length > 1 && top > 0 ? figure.value / top : 0);
-    });
-  });
-}
-
-/** Until the reader sorts a table, its rows keep the page's order, each group's together. */
-function groupRows() {
-  const place = new Map(allSubjects(selection.group).flatMap((subject) => subject.targets).map((index, at) => [String(index), at]));
-  for (const body of all("table[data-sortable] tbody:not([data-sorted])")) {
-    for (const row of [...body.rows].sort((a, b) => place.get(a.dataset.target) - place.get(b.dataset.target))) body.append(row);
-  }
 }

@@ -4,9 +4,13 @@ const tool = (id) => document.getElementById(id);
 
 function setUpToolbar() {
   const headings = all("main section[id] > :is(h1, h2)");
-  const jumps = headings.map((heading) => [heading, heading.matches("h1") ? "Summary" : heading.firstChild.textContent.trim()]);
+  const jumps = headings.map((heading) => [
+    heading,
+    heading.matches("h1") ? "Summary" : heading.firstChild.textContent.trim(),
+  ]);
   fillSelect(tool("jump"), [[null, "Go to…"], ...jumps], null);
-  tool("jump").onchange = ({ target }) => headings[target.selectedIndex - 1]?.parentElement.scrollIntoView();
+  tool("jump").onchange = ({ target }) =>
+    headings[target.selectedIndex - 1]?.parentElement.scrollIntoView();
   tool("jump").onblur = ({ target }) => (target.selectedIndex = 0);
   tool("theme").onclick = () => {
     document.documentElement.dataset.theme = isDark() ? "light" : "dark";
@@ -17,23 +21,30 @@ function setUpToolbar() {
   tool("selection").hidden = targets.length < 2;
   showTheme();
 
-  const tags = groupings().filter((key) => key !== "host").flatMap((key) =>
-    distinct(targets.map((target) => target.tags.get(key))).filter(Boolean).map((value) => `${key}=${value}`));
-  tool("tags").append(...[...tags, ...targets.map(({ name }) => name)].map((value) => element("option", { value })));
+  const tags = groupings()
+    .filter((key) => key !== "host")
+    .flatMap((key) =>
+      distinct(targets.map((target) => target.tags.get(key)))
+        .filter(Boolean)
+        .map((value) => `${key}=${value}`),
+    );
+  tool("tags").append(
+    ...[...tags, ...targets.map(({ name }) => name)].map((value) => element("option", { value })),
+  );
   for (const id of ["filter", "highlight"]) {
     let timer;
     tool(id).oninput = () => {
       clearTimeout(timer);
-      timer = setTimeout(() => select({ [id]: tool(id).value }), 150);
+      timer = setTimeout(() => changeSelection({ [id]: tool(id).value }), 150);
     };
   }
   tool("notice").querySelector("button").onclick = () => {
     tool("filter").value = tool("highlight").value = "";
-    select({ filter: "", highlight: "", picked: new Set(), group: null, baseline: null });
+    changeSelection({ filter: "", highlight: "", picked: new Set(), group: null, baseline: null });
   };
 }
 
-function select(change) {
+function changeSelection(change) {
   Object.assign(selection, change);
   refresh();
 }
@@ -44,17 +55,25 @@ function isDark() {
 }
 
 function showTheme() {
-  Object.assign(tool("theme"), { textContent: isDark() ? "Light" : "Dark", ariaLabel: `Use the ${isDark() ? "light" : "dark"} theme` });
+  Object.assign(tool("theme"), {
+    textContent: isDark() ? "Light" : "Dark",
+    ariaLabel: `Use the ${isDark() ? "light" : "dark"} theme`,
+  });
   redrawCards();
 }
 
 function showSelection() {
   const groups = [[null, "No grouping"], ...groupings().map((key) => [key, `Group by ${key}`])];
   fillSelect(tool("group"), groups, selection.group);
-  tool("group").onchange = ({ target }) => select({ group: groups[target.selectedIndex][0], baseline: null });
-  const baselines = [[null, "No baseline"], ...allSubjects(selection.group).map(({ index, name }) => [index, `Baseline: ${name}`])];
+  tool("group").onchange = ({ target }) =>
+    changeSelection({ group: groups[target.selectedIndex][0], baseline: null });
+  const baselines = [
+    [null, "No baseline"],
+    ...allSubjects(selection.group).map(({ index, name }) => [index, `Baseline: ${name}`]),
+  ];
   fillSelect(tool("baseline"), baselines, selection.baseline);
-  tool("baseline").onchange = ({ target }) => select({ baseline: baselines[target.selectedIndex][0] });
+  tool("baseline").onchange = ({ target }) =>
+    changeSelection({ baseline: baselines[target.selectedIndex][0] });
 
   const said = [
     selection.filter.trim() && `Showing ${shown.size} of ${plural(targets.length, "target")}`,

@@ -6,7 +6,7 @@ from typing import Any
 
 from fiolab.model.chart import Chart
 from fiolab.model.record import Value
-from fiolab.report.estimates import ESTIMATED, metric_of
+from fiolab.report.estimates import metric_of
 from fiolab.report.sections import Section
 
 
@@ -22,7 +22,7 @@ def charts(section: Section, timed: Collection[str]) -> list[dict[str, Any]]:
 
 def _estimated(chart: Chart) -> Chart:
     """For targets without a meter. Estimates never share a chart with measurements."""
-    y = [ESTIMATED + name for name in chart.y]
+    y = [f"estimated_{name}" for name in chart.y]
     return chart.model_copy(update={"title": f"{chart.title} (estimate)", "y": y})
 
 

@@ -1,6 +1,7 @@
 """The one figure that stands for a measurement's repeats. Percentiles are never averaged."""
 
 from dataclasses import replace
+from functools import cache
 from statistics import median_high
 
 from fiolab.analysis.intervals import Interval
@@ -10,8 +11,6 @@ from fiolab.model.result import CEILINGS_NS, Histogram
 
 # Each metric that is a percentile: of which latency, and which.
 RANKS = {name: ("clat", p) for name, p in PERCENTILES.items()} | {"sync_p99_ns": ("sync", 99.0)}
-# Starts the name of a metric that comes from a power table and not from a meter.
-ESTIMATED = "estimated_"
 
 
 class Estimates:
@@ -44,11 +43,16 @@ def _merged(measurement: Measurement, kind: str) -> Histogram | None:
     return Histogram.merge(parts) if len(parts) > 1 else parts[0]
 
 
+@cache
 def metric_of(name: str) -> Metric:
-    if name not in METRICS and name.startswith(ESTIMATED):
-        measured = metric_of(name.removeprefix(ESTIMATED))
-        return replace(measured, label=f"{measured.label} (estimate)")
-    return METRICS.get(name) or Metric(name, "")
+    """Also for a known metric with a prefix, such as `rail_a15_power_w`, and for any other name."""
+    if name in METRICS:
+        return METRICS[name]
+    base = max((known for known in METRICS if name.endswith(f"_{known}")), key=len, default=None)
+    if base is None:
+        return Metric(name, "")
+    prefix = name.removesuffix(base).replace("_", " ").strip()
+    return replace(METRICS[base], label=f"{METRICS[base].label} ({prefix})")
 
 
 def format_figure(name: str, value: float) -> str:

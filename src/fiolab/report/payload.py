@@ -94,7 +94,6 @@ def _dimension(section: Section, name: str) -> dict[str, Any]:
     parameter = section.parameters.get(name)
     return {
         "name": name,
-        "help": parameter.help if parameter else "",
         "size": bool(parameter and parameter.type == "size"),
         "numbers": [float(number) for number in numbers],
         "texts": [section.text(name, value) for value in ordered],
