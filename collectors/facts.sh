@@ -142,6 +142,7 @@ member_facts() {
     if ! emit serial "$disk/device/serial" "$disk/serial" && [ -r "$disk/device/vpd_pg80" ]; then
         say "serial=$(tail -c +5 "$disk/device/vpd_pg80" 2>/dev/null)"
     fi
+    health_facts "${disk##*/}"
     emit wwid "$disk/wwid" "$disk/device/wwid"
     emit scheduler "$disk/queue/scheduler"
     emit ncq_depth "$disk/device/queue_depth"

@@ -37,3 +37,12 @@ emit_lines() {
 }
 
 have() { command -v "$1" >/dev/null 2>&1; }
+
+# sensor KIND FOLDER FILE...: a section with whichever of the files can be read.
+sensor() {
+    local folder="$2" name
+    say "[sensor $1 $2]"
+    shift 2
+    for name; do emit "$name" "$folder/$name"; done
+    return 0
+}

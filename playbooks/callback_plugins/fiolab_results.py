@@ -22,6 +22,7 @@ class CallbackModule(CallbackBase):
     def _print(self, result, **status):
         kept = {key: value for key, value in result.result.items() if key != "exception"}
         line = {**kept, **status, "host": result.host.get_name(), "once": result.task.run_once}
+        line["msg"] = str(line.get("msg", "")).removeprefix("Task failed: ")
         sys.stdout.write(json.dumps(line, default=str) + "\n")
         sys.stdout.flush()
 

@@ -34,13 +34,21 @@ class Evidence:
     @cached_property
     def seconds(self) -> float:
         """The time in which there was I/O: the counters also span fio's idle start."""
+        return self._span(ramp=True)
+
+    @property
+    def measured_seconds(self) -> float:
+        """The time in which there was I/O that fio counted."""
+        return self._span(ramp=False)
+
+    def _span(self, ramp: bool) -> float:
         groups = [0.0]
         seen = set()
         for result, job in self._jobs:
             if result.job not in seen and (job.switch("stonewall") or "wait_for" in job.options):
                 groups.append(0.0)
             seen.add(result.job)
-            groups[-1] = max(groups[-1], result.runtime_s + job.seconds("ramp_time"))
+            groups[-1] = max(groups[-1], result.runtime_s + ramp * job.seconds("ramp_time"))
         return sum(groups)
 
     def metrics(self) -> dict[str, float]:
@@ -51,6 +59,8 @@ class Evidence:
             metrics["device_reads"], metrics["device_writes"] = device.reads, device.writes
             if device.reads:
                 metrics["device_read_size_bytes"] = device.read_bytes / device.reads
+            if count := sum(result.io_count or 0 for result in self.results):
+                metrics["device_reads_per_io"] = device.reads / count
             if self.seconds:
                 metrics["device_depth"] = device.queued_s / self.seconds
         # The kernel counts CPU time in steps of 10 ms.

@@ -51,11 +51,11 @@ class Measurement:
 
 
 def measurements(rows: Iterable[Row]) -> list[Measurement]:
-    """In order of first appearance. Only samples that are `ok` count."""
+    """In order of first appearance. Only samples that are `ok` and settled count."""
     groups: dict[tuple[str, str, str, Like], list[Row]] = {}
     for row in rows:
         sample, result = row.sample, row.result
-        if sample.status == "ok" and result:
+        if sample.status == "ok" and result and not sample.settling:
             params = tuple(sorted(sample.params.items()))
             like = Like(sample.experiment, sample.definition, params, result.job, result.direction)
             groups.setdefault((sample.run, sample.host, sample.target, like), []).append(row)

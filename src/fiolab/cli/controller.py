@@ -1,15 +1,18 @@
 """Drives a run from this machine: starts Ansible, shows progress, and answers Ctrl-C."""
 
+import shlex
 import shutil
 import signal
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
+from fiolab.cli.options import inventory_source
 from fiolab.cli.progress import ProgressDisplay
 from fiolab.cli.terminal import say, tell
-from fiolab.errors import Exit, FiolabError
-from fiolab.fleet.ansible import Fleet, Order, Playbook
+from fiolab.errors import Exit, FiolabError, worst
+from fiolab.fleet.ansible import Fleet, Order, Playbook, play
+from fiolab.fleet.meters import MeterCommands
 from fiolab.model.manifest import Manifest
 from fiolab.store.folder import RunFolder
 
@@ -63,6 +66,7 @@ def drive(
 
     def meanwhile() -> None:
         display.refresh()
+        meters.start(playbook.meters)
         if signals[1:] or (signals and not playbook.results):
             playbook.end()
             if folder.hosts():
@@ -74,7 +78,11 @@ def drive(
             )
             folder.request_stop()
 
-    with folder.controlled(), ProgressDisplay(folder) as display:
+    with (
+        folder.controlled(),
+        ProgressDisplay(folder) as display,
+        closing(MeterCommands(folder)) as meters,
+    ):
         if stop:
             folder.request_stop()
         handlers = {
@@ -96,10 +104,17 @@ def drive(
         raise KeyboardInterrupt
 
 
+def look(folder: RunFolder, fleet: Fleet) -> None:
+    """Polls each running host once."""
+    order = Order(str(folder.path.resolve()), folder.read_manifest().targets, once=True)
+    with folder.controlled():
+        play("run", fleet, order, "--skip-tags=report,start")
+
+
 def _record_failure(folder: RunFolder, name: str, message: str) -> None:
     host = folder.host(name)
     progress = host.read_progress()
-    progress.state, progress.problem = "failed", message.removeprefix("Task failed: ")
+    progress.state, progress.problem = "failed", message
     try:
         host.write_progress(progress)
     except OSError:
@@ -109,11 +124,36 @@ def _record_failure(folder: RunFolder, name: str, message: str) -> None:
 def conclude(folder: RunFolder) -> Exit:
     """Writes the report and prints the summary."""
     from fiolab.cli.summary import summarize
+    from fiolab.cli.verdicts import announce
     from fiolab.collect.load import load_run
     from fiolab.report.page import write_report
 
     run = load_run(folder.path)
     write_report([run], folder.report)
-    code = summarize(run)
+    code = worst(summarize(run), announce(run))
     say(f"\nReport: {folder.report}", "bold")
     return code
+
+
+def leave(folder: RunFolder) -> Exit:
+    """Ends a detached start."""
+    code = Exit.OK
+    for host in folder.hosts():
+        progress, plan = host.read_progress(), host.read_plan()
+        for problem in filter(None, (progress.problem, *(plan.refusals.values() if plan else ()))):
+            say(f"{host.read_entry().name}: {problem}", "red")
+            code = Exit.INCOMPLETE
+    say(f"The hosts carry on alone. Collect with: fiolab resume {shlex.quote(str(folder.path))}")
+    return code
+
+
+def reopen(path: Path, fleet: Fleet) -> RunFolder:
+    """An earlier run. Unless another is given, its own inventory fills in `fleet`."""
+    folder = RunFolder(path)
+    manifest = folder.read_manifest()
+    if manifest.imported:
+        raise FiolabError(f"{path} was imported, so it has no hosts to reach.")
+    if not fleet.inventory:
+        fleet.inventory = [inventory_source(source) for source in manifest.inventory]
+    fleet.limit = fleet.limit or manifest.limit
+    return folder

@@ -18,6 +18,7 @@ COMMANDS = [
     "stop",
     "resume",
     "report",
+    "findings",
     "export",
     "import",
     "compare",

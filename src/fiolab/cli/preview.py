@@ -4,13 +4,13 @@ from collections import Counter
 from itertools import groupby
 
 from fiolab import units
-from fiolab.cli.terminal import say, table
+from fiolab.cli.terminal import paragraph, say, table
 from fiolab.errors import Exit, FiolabError
 from fiolab.fleet.ansible import Fleet
 from fiolab.fleet.survey import missing_fio
 from fiolab.fleet.surveyed import surveyed
 from fiolab.model.manifest import Manifest
-from fiolab.model.plan import Plan, point_of, sample_id
+from fiolab.model.plan import Plan, sample_id
 from fiolab.model.run import Host
 from fiolab.plan import steps
 from fiolab.plan.fio_options import ENGINES
@@ -27,7 +27,7 @@ def preview(manifest: Manifest, fleet: Fleet, show_jobs: bool) -> Exit:
         # A fio that is yet to be pushed has them all.
         host.facts.engines = host.facts.engines or tuple(ENGINES)
         try:
-            plan = make_plan(manifest, host.facts, host.targets)
+            plan = make_plan(manifest, entry, host)
         except FiolabError as error:
             say(f"{host.name}: {error}\n", "red")
             codes.append(Exit.BAD_INPUT)
@@ -38,10 +38,11 @@ def preview(manifest: Manifest, fleet: Fleet, show_jobs: bool) -> Exit:
         if host.facts.busy:
             say(f"{host.name} is busy just now, with {host.facts.busy}.\n", "yellow")
     if longest:
-        say(
-            f"About {units.format_duration(longest)} in all. Time and bytes written assume a typical"
+        paragraph(
+            f"About {units.format_duration(longest)} in all. Time and bytes written assume a "
+            "typical device of each kind; a faster one writes more in a timed job. "
+            "Nothing was measured."
         )
-        say("device of each kind; a faster one writes more in a timed job. Nothing was measured.")
     return codes[0] if len(set(codes)) == 1 else Exit.INCOMPLETE
 
 
@@ -65,15 +66,15 @@ def _target(manifest: Manifest, host: Host, plan: Plan, number: int, show_jobs: 
     table(["Experiment", "Points", "Samples", "Values"], rows, right=(1, 2))
     for reason, count in skips.items():
         say(f"  Skips {units.plural(count, 'point')} {reason}", "yellow")
-    samples = [s for s in plan.samples() if plan.points[point_of(s)].target == number]
-    jobs = steps.jobs_for(plan, samples)
+    jobs = steps.jobs_on(plan, number)
     seconds, written = sum(job.seconds for job in jobs), sum(job.written_bytes for job in jobs)
-    free = target.facts.free_bytes
-    say(
-        f"  Needs {units.format_size(plan.space_bytes[number])}"
-        f"{f' of the {units.format_size(free)} free' if free else ''}, "
-        f"writes about {units.format_size(written)}, takes about {units.format_duration(seconds)}.\n"
-    )
+    free, capacity = target.facts.free_bytes, target.facts.capacity_bytes
+    if free is not None:
+        needed = plan.space_bytes[number]
+        say(f"  Space:   {units.format_size(needed)} of the {units.format_size(free)} free")
+    wear = f", {units.format_number(written / capacity)} times its capacity" if capacity else ""
+    say(f"  Writes:  {f'about {units.format_size(written)}{wear}' if written else 'nothing'}")
+    say(f"  Time:    about {units.format_duration(seconds)}\n")
     if show_jobs:
         _jobs(manifest, plan, [index for index, _ in own])
     return seconds
@@ -90,4 +91,4 @@ def _jobs(manifest: Manifest, plan: Plan, indexes: list[int]) -> None:
         for title, job in [*jobs, (f"warm-up for {about}", point.warm_up), (about, point.job)]:
             if job:
                 say(f"; {chosen.name}: {title}", "cyan")
-                say(steps.job_text(job, sample_id(index, 1)) + "\n")
+                say(steps.job_text(job, manifest.id, sample_id(index, 1)) + "\n")

@@ -1,11 +1,12 @@
 """`fiolab run`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from fiolab.cli import options
+from fiolab.cli.percent import percent
 from fiolab.errors import Exit
 
 if TYPE_CHECKING:
@@ -36,6 +37,44 @@ if TYPE_CHECKING:
     type=options.SECONDS,
     help="End any sample that takes longer.  [default: worked out from each job]",
 )
+@click.option(
+    "--precision",
+    type=percent,
+    metavar="PERCENT",
+    help="Repeat each point until its 95% interval is this narrow, such as 3%.",
+)
+@click.option(
+    "--cool-to",
+    type=click.FloatRange(0, 150),
+    metavar="CELSIUS",
+    help="Before each sample, wait for the host to cool to this.",
+)
+@click.option(
+    "--cool-limit",
+    type=options.SECONDS,
+    default="300",
+    show_default=True,
+    help="The longest to wait for that.",
+)
+@click.option(
+    "--allow-erase",
+    multiple=True,
+    metavar="ID",
+    help="Let fiolab destroy all that is on the block device with this serial or WWN. Repeatable.",
+)
+@click.option(
+    "--erase-contents",
+    metavar="KINDS",
+    default="",
+    help="Allow that even if it holds these, such as ext4 or gpt.",
+)
+@click.option(
+    "--max-written",
+    type=options.SIZE,
+    default="2 TiB",
+    show_default=True,
+    help="Refuse a plan that would write more than this to a target.",
+)
 @options.fleet
 def command(
     what: tuple[str, ...],
@@ -48,9 +87,12 @@ def command(
     dry_run: bool,
     show_jobs: bool,
     detach: bool,
-    parallel_targets: bool,
-    time_limit: float | None,
+    allow_erase: tuple[str, ...],
+    erase_contents: str,
+    max_written: int,
+    precision: float | None,
     fleet: "Fleet",
+    **as_given: Any,
 ) -> Exit:
     """Run experiments and write a report.
 
@@ -61,12 +103,14 @@ def command(
     from fiolab.plan.request import new_manifest
 
     swept = {key: text.split(",") for key, text in values.items()}
-    manifest = new_manifest(what, scale, swept, repeats)
+    manifest = new_manifest(what, scale, swept, repeats, precision=precision)
     check_size(manifest.chosen, len(targets))
     manifest.targets = options.target_paths(targets, fleet)
     manifest.labels, manifest.inventory, manifest.limit = labels, fleet.inventory, fleet.limit
-    manifest.parallel_targets, manifest.time_limit = parallel_targets, time_limit
+    manifest.allow_erase, manifest.max_written_bytes = list(allow_erase), max_written
+    manifest.erase_contents = erase_contents.replace(",", " ").split()
+    manifest = manifest.model_copy(update=as_given)
     if dry_run or show_jobs:
         return preview.preview(manifest, fleet, show_jobs)
     folder = controller.begin(options.out_folder(out, manifest.name), manifest, fleet, detach)
-    return controller.conclude(folder)
+    return controller.leave(folder) if detach else controller.conclude(folder)

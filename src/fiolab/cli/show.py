@@ -51,9 +51,8 @@ def _experiment(chosen: "Chosen", scale: str) -> None:
     say(f"{chosen.name}: {experiment.title}", "bold")
     paragraph(experiment.question)
     paragraph(experiment.notes)
-    say(
-        f"\n{plural(len(expected_params(chosen)), 'point')}, {plural(experiment.repeats, 'repeat')} each"
-    )
+    points = plural(len(expected_params(chosen)), "point")
+    say(f"\n{points}, {plural(experiment.repeats, 'repeat')} each")
     rows = [
         (
             name,

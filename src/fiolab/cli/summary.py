@@ -9,8 +9,8 @@ from fiolab.cli.terminal import paragraph, say, table
 from fiolab.errors import Exit
 from fiolab.model.experiment import Experiment
 from fiolab.model.flags import FLAGS
-from fiolab.model.metrics import METRICS
 from fiolab.model.run import Run
+from fiolab.report.estimates import Estimates, format_figure, metric_of
 from fiolab.units import plural
 
 # Past these the terminal would drown, and the report does better.
@@ -43,12 +43,12 @@ def _figures(experiment: Experiment, own: Sequence[Measurement]) -> None:
     rows = [
         [
             *(_value(experiment, name, m) for name in dimensions),
-            *(_figure(metric, m.interval(metric)) for metric in metrics),
+            *(_figure(metric, Estimates(m).of(metric)) for metric in metrics),
             " ".join(m.flags),
         ]
         for m in own[:_MOST_POINTS]
     ]
-    headings = [*dimensions, *(METRICS[metric].label for metric in metrics), ""]
+    headings = [*dimensions, *(metric_of(metric).label for metric in metrics), ""]
     table(headings, rows, right=range(len(dimensions), len(headings) - 1))
     if own[_MOST_POINTS:]:
         say(f"  and {len(own) - _MOST_POINTS} more in the report", "dim")
@@ -63,7 +63,7 @@ def _value(experiment: Experiment, name: str, measurement: Measurement) -> str:
 def _figure(metric: str, interval: Interval | None) -> str:
     if interval is None:
         return "–"
-    text = METRICS[metric].format(interval.mean).removesuffix(" IOPS")
+    text = format_figure(metric, interval.mean).removesuffix(" IOPS")
     if interval.margin is None:
         return text
     return f"{text} {f'±{interval.margin:.{1 if interval.margin < 0.01 else 0}%}':>5}"
@@ -100,6 +100,5 @@ def _gaps(run: Run) -> None:
         say(problem, "red")
     counts = Counter(sample.status for sample in run.samples)
     tally = ", ".join(f"{count:,} {status}" for status, count in counts.items())
-    say(
-        f"{'Complete' if run.complete else 'Incomplete'}: {plural(counts.total(), 'sample')}, {tally}."
-    )
+    state = "Complete" if run.complete else "Incomplete"
+    say(f"{state}: {plural(counts.total(), 'sample')}, {tally}.")

@@ -24,6 +24,7 @@ def device(before: Section, after: Section) -> DeviceCounters | None:
         writes=moved[4],
         write_bytes=moved[6] * _SECTOR_BYTES,
         queued_s=(moved[3] + moved[7]) / 1000,
+        busy_s=moved[9] / 1000,
     )
 
 

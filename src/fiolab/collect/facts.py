@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from fiolab.collect.readings import Readings, Section
+from fiolab.collect.sensors import add_sensors
 from fiolab.collect.targets import read_target
 from fiolab.model.facts import HostFacts
 from fiolab.model.plan import HostEntry
@@ -23,10 +24,16 @@ _ARM_CORES = {
 def read_host(entry: HostEntry, raw: bytes) -> Host:
     readings = Readings(raw)
     targets = [
-        Target(target.name, target.path, read_target(readings[f"target {number}"]))
+        Target(
+            target.name,
+            target.path,
+            read_target(readings[f"target {number}"], readings[f"guard {number}"]),
+        )
         for number, target in enumerate(entry.targets)
     ]
     facts = host_facts(readings) if raw else HostFacts()
+    if entry.metered:
+        facts.power_sensors = "external meter"
     return Host(entry.name, targets, facts, dict(entry.labels), list(entry.groups))
 
 
@@ -73,6 +80,7 @@ def host_facts(readings: Readings) -> HostFacts:
     )
     cpus = {int(section.name.split()[-1]): section for section in readings.named("cpu")}
     _add_cpufreq(facts, {cpu: cpus[cpu] for cpu in online if cpu in cpus})
+    add_sensors(facts, readings)
     return facts
 
 

@@ -3,15 +3,25 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from fiolab.analysis.steady_state import mark_settling
+from fiolab.collect.energy import SHORTEST_S
 from fiolab.collect.facts import read_host
 from fiolab.collect.fio.output import Unreadable
-from fiolab.collect.samples import fill
+from fiolab.collect.health import health_metrics
+from fiolab.collect.meter import Meter
+from fiolab.collect.readings import Readings
+from fiolab.collect.samples import Place, fill
 from fiolab.errors import FiolabError
-from fiolab.model.plan import Plan, Point, sample_id
-from fiolab.model.run import Host, Run, Sample, Target
+from fiolab.model.plan import Plan, Point, TargetEntry, sample_id
+from fiolab.model.run import Host, Run, Sample
 from fiolab.store.folder import HostFolder, RunFolder
 
 _NOT_YET = "not measured or not collected yet; `fiolab resume` continues the run"
+_REDO = "Delete it, and `fiolab resume` measures it again."
+_NO_POWER = (
+    "the meter has no readings from the time of its samples. Check that its command prints watts "
+    "line by line, or the CSV's clock and time zone; `fiolab resume` reads the CSV again."
+)
 
 
 def load_run(path: Path, name: str | None = None) -> Run:
@@ -30,6 +40,7 @@ def load_run(path: Path, name: str | None = None) -> Run:
             run.problems.append(str(error))
     if not run.hosts and not run.problems:
         run.problems.append(f"{path} holds no hosts: the run ended before it reached any.")
+    mark_settling(run)
     return run
 
 
@@ -45,20 +56,36 @@ def load_runs(paths: Iterable[Path]) -> list[Run]:
 
 def add_host(run: Run, folder: HostFolder) -> None:
     entry, plan = folder.read_entry(), folder.read_plan()
-    host = read_host(entry, folder.facts.read_bytes() if plan or folder.facts.exists() else b"")
+    entry.targets = entry.targets or [TargetEntry(name="(default)", path="")]
+    raw = folder.facts.read_bytes() if plan else b""
+    host = read_host(entry, raw)
     host.labels = run.manifest.labels | host.labels
     host.problem = folder.read_progress().problem
-    host.targets = host.targets or [Target("(default)", "")]
     if plan is None:
         host.problem = host.problem or "the run never started here; `fiolab resume` starts it"
-        plan = Plan(points=list(_unplanned(run, len(host.targets))))
+        plan = Plan(points=list(_unplanned(run, host)))
     for number, refusal in plan.refusals.items():
         host.targets[number].problem = refusal
+    meter = Meter.load(folder.meter, folder.clock) if entry.metered else None
+    places = [
+        Place(host.facts, target.facts, own, meter, entry.metered)
+        for target, own in zip(host.targets, entry.targets, strict=True)
+    ]
+    if folder.facts_after.exists():
+        before, after = Readings(raw), Readings(folder.facts_after.read_bytes())
+        for number, place in enumerate(places):
+            place.health = health_metrics(before[f"target {number}"], after[f"target {number}"])
+    samples = list(_samples(run, host, plan, folder, places))
+    measured = [s for s in samples if any(r.runtime_s >= SHORTEST_S for r in s.results)]
+    if entry.metered and measured and not any("power_w" in s.evidence for s in measured):
+        host.problem = host.problem or _NO_POWER
     run.hosts.append(host)
-    run.samples += _samples(run, host, plan, folder)
+    run.samples += samples
 
 
-def _samples(run: Run, host: Host, plan: Plan, folder: HostFolder) -> Iterator[Sample]:
+def _samples(
+    run: Run, host: Host, plan: Plan, folder: HostFolder, places: list[Place]
+) -> Iterator[Sample]:
     collected = folder.collected()
     for index, point in enumerate(plan.points):
         chosen, target = run.manifest.chosen[point.chosen], host.targets[point.target]
@@ -73,26 +100,26 @@ def _samples(run: Run, host: Host, plan: Plan, folder: HostFolder) -> Iterator[S
             if (name := sample_id(index, repeat)) in collected:
                 files = folder.samples / name
                 try:
-                    fill(sample, files, point, chosen.experiment, host.facts, target.facts)
-                except (OSError, Unreadable) as error:
+                    fill(sample, files, point, chosen.experiment, places[point.target])
+                except (OSError, Unreadable, ValueError) as error:
                     cause = error.strerror if isinstance(error, OSError) else error
-                    sample.status, sample.reason = (
-                        "failed",
-                        f"its stored files are damaged: {cause}",
-                    )
-                    run.problems.append(
-                        f"{files} is damaged: {cause}. Delete it, and `fiolab resume` measures it again."
-                    )
+                    sample.status, sample.reason = "failed", f"its files are damaged: {cause}"
+                    run.problems.append(f"{files} is damaged: {cause}. {_REDO}")
             yield sample
 
 
-def _unplanned(run: Run, targets: int) -> Iterator[Point]:
+def _unplanned(run: Run, host: Host) -> Iterator[Point]:
     """The points that a host would have had, so that its absence shows in every result."""
     from fiolab.plan.points import expected_params
 
-    for target in range(targets):
+    for number, target in enumerate(host.targets):
+        seen = set()
         for position, chosen in enumerate(run.manifest.chosen):
             for params in expected_params(chosen):
-                yield Point(
-                    target=target, chosen=position, params=params, repeats=chosen.experiment.repeats
-                )
+                key = (chosen.name, *sorted(params.items()))
+                if key not in seen and run.manifest.wants(
+                    host.name, target.name, chosen.name, params
+                ):
+                    seen.add(key)
+                    repeats = chosen.experiment.repeats
+                    yield Point(target=number, chosen=position, params=params, repeats=repeats)

@@ -1,38 +1,50 @@
 """Reads one sample's files, and merges fio's figures with the collectors'."""
 
 import re
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from fiolab.analysis.evidence import Evidence
-from fiolab.collect.counters import counters
+from fiolab.collect import energy, thermal
+from fiolab.collect.activity import activity
+from fiolab.collect.cores import core_metrics
+from fiolab.collect.counters import counters, uptime
 from fiolab.collect.fio.logs import read_timelines
 from fiolab.collect.fio.output import Unreadable
 from fiolab.collect.fio.parse import parse_output
+from fiolab.collect.meter import Meter
 from fiolab.collect.readings import Readings, Section
 from fiolab.model.experiment import Experiment
 from fiolab.model.facts import HostFacts, TargetFacts
-from fiolab.model.plan import Point
+from fiolab.model.flags import FLAGS
+from fiolab.model.plan import Point, TargetEntry
 from fiolab.model.result import Timeline
 from fiolab.model.run import Sample
 
 # fio lists the engines that it was built with; only trying one shows that the kernel forbids it.
 _ENGINE_REFUSED = re.compile(r"err=(1|13|38)/.*func=io_queue_init|doesn't support io_uring")
+_BAD_BLOCK = re.compile(r"(?:verify|bad magic|bad header).* at file \S+ offset (\d+)")
 
 
-def fill(
-    sample: Sample,
-    folder: Path,
-    point: Point,
-    experiment: Experiment,
-    host: HostFacts,
-    target: TargetFacts,
-) -> None:
+@dataclass
+class Place:
+    """Where samples were measured: all that is known of one target and its host."""
+
+    host: HostFacts
+    target: TargetFacts
+    entry: TargetEntry
+    meter: Meter | None = None
+    metered: bool = False
+    health: dict[str, float] = field(default_factory=dict)
+
+
+def fill(sample: Sample, folder: Path, point: Point, experiment: Experiment, place: Place) -> None:
     """Raises OSError or Unreadable if the stored files are damaged."""
     sample.job_file = partial(_text, folder / "job.fio")
     readings = Readings((folder / "readings.txt").read_bytes())
-    end = readings["end"]
-    if not end.values:
+    before, after, end = readings["before"], readings["after"], readings["end"]
+    if not {"exit", "skipped", "failed"} & end.values.keys():
         raise Unreadable("its readings are cut short")
     if "exit" not in end:
         sample.status = "skipped" if "skipped" in end else "failed"
@@ -45,16 +57,59 @@ def fill(
     if output.error or not output.results:
         sample.status, sample.reason = "failed", output.error or "fio ended without doing any I/O"
         return
-    evidence = Evidence(
-        output.results, counters(readings["before"], readings["after"]), host, target
-    )
-    metrics = evidence.metrics()
-    if extents := [int(count) for count in readings["after"].all("extents") if count.isdigit()]:
+    evidence = Evidence(output.results, counters(before, after), place.host, place.target)
+    flags = evidence.flags(point.cached, experiment.latency_only)
+    metrics = evidence.metrics() | place.health | thermal.temperatures(before, after)
+    series = [before, *_ticks(folder, experiment, place), after]
+    if thermal.throttled(series):
+        flags.append("throttled")
+    metrics |= _energy(readings, series, evidence, place)
+    if "cores" in experiment.collect:
+        metrics |= core_metrics(series, evidence.seconds, place.target.members)
+    if extents := [int(count) for count in after.all("extents") if count.isdigit()]:
         metrics["extents"] = sum(extents)
+    own_timelines: list[Timeline] = []
+    if "activity" in experiment.collect:
+        figures, own_timelines = activity(folder, readings, evidence.seconds)
+        metrics |= figures
     sample.status, sample.reason, sample.results = "ok", None, output.results
-    sample.flags = tuple(evidence.flags(point.cached, experiment.latency_only))
-    sample.evidence = metrics
-    sample.timelines = partial(_timelines, folder)
+    sample.flags, sample.evidence = tuple(flag for flag in FLAGS if flag in flags), metrics
+    sample.timelines = lambda: read_timelines(folder.glob("*.*.log")) + own_timelines
+
+
+def _ticks(folder: Path, experiment: Experiment, place: Place) -> list[Section]:
+    if not (place.host.sensors.quick or "cores" in experiment.collect):
+        return []
+    ticks = Readings((_text(folder / "ticks.txt") or "").encode()).named("tick")
+    # The watcher may have been ended in the middle of its last.
+    keys = ticks[0].values.keys() & place.host.sensors.quick.keys() if ticks else set()
+    return [tick for tick in ticks if keys <= tick.values.keys()]
+
+
+def _energy(
+    readings: Readings, series: list[Section], evidence: Evidence, place: Place
+) -> dict[str, float]:
+    moved = sum(result.io_bytes for result in evidence.results)
+    metrics = energy.estimated(place.entry, evidence.counters.device, evidence.seconds, moved)
+    wholes = [["meter"]] if place.metered else place.host.sensors.wholes
+    end, resting = uptime(series[-1]), readings.named("idle")
+    # Ramp time is I/O whose bytes fio does not count, so it is left out here too.
+    seconds = evidence.measured_seconds
+    if end is None or seconds < energy.SHORTEST_S or not resting:
+        return metrics
+
+    def watts(stretch: list[Section], start: float, stop: float) -> dict[str, float]:
+        found = {rail: trace.watts(start, stop) for rail, trace in energy.traces(stretch).items()}
+        if place.meter:
+            found["meter"] = place.meter.mean_watts(readings["end"].text("boot"), start, stop)
+        return {rail: value for rail, value in found.items() if value is not None}
+
+    # fio's start takes a while and its exit does not, so the I/O is the last of its life.
+    busy = watts([r for r in series if (uptime(r) or 0) <= end], end - seconds, end)
+    # The first half of the rest lets the host settle.
+    first, last = uptime(resting[0]) or 0, uptime(resting[-1]) or 0
+    idle = watts(resting, (first + last) / 2, last)
+    return metrics | energy.measured(busy, idle, wholes, seconds, moved)
 
 
 def _fail(sample: Sample, folder: Path, end: Section) -> None:
@@ -62,7 +117,12 @@ def _fail(sample: Sample, folder: Path, end: Section) -> None:
     said = (_text(folder / "fio.log") or "") + (_text(folder / "fio.json") or "").partition("{")[0]
     lines = [line.strip() for line in said.split("\n") if line.strip()]
     sample.status = "failed"
-    if limit := end.text("time_limit"):
+    if offsets := [int(offset) for offset in _BAD_BLOCK.findall(said)]:
+        sample.evidence = {"first_bad_offset": min(offsets)}
+        sample.reason = (
+            f"the data read back is not what was written, first at byte {min(offsets):,}"
+        )
+    elif limit := end.text("time_limit"):
         sample.reason = (
             f"fio was still running after {limit} s and was ended; "
             "if the device is merely slow, raise --time-limit"
@@ -81,10 +141,3 @@ def _text(path: Path) -> str | None:
         return path.read_text(encoding="utf-8", errors="replace")
     except OSError:
         return None
-
-
-def _timelines(folder: Path) -> list[Timeline]:
-    try:
-        return read_timelines(sorted(folder.glob("*.*.log")))
-    except (OSError, Unreadable):
-        return []

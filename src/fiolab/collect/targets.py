@@ -2,14 +2,22 @@
 
 import re
 
+from fiolab.collect.health import life_used
 from fiolab.collect.readings import Section
 from fiolab.model.facts import TargetFacts
 
 _INTERFACES = {"/nvme": "NVMe", "/usb": "USB", "/ata": "SATA", "ufs": "UFS", "/virtio": "virtio"}
 
 
-def read_target(raw: Section) -> TargetFacts:
-    facts = TargetFacts(writable="writable" in raw)
+def read_target(raw: Section, guard: Section) -> TargetFacts:
+    facts = TargetFacts(
+        writable="writable" in raw,
+        readable="readable" in raw,
+        uses=tuple(dict.fromkeys(guard.all("use"))),
+        contents=tuple(dict.fromkeys(guard.all("contents"))),
+        exclusive_checked="exclusive_checked" in guard,
+        identity="\n".join(guard.all("identity")),
+    )
     kind = raw.text("kind")
     if kind in ("directory", "block", "other"):
         facts.kind = kind  # type: ignore[assignment]
@@ -74,11 +82,7 @@ def _add_identity(facts: TargetFacts, raw: Section) -> None:
     facts.interface = {"MMC": "eMMC", "SD": "SD"}.get(raw.text("type") or "") or next(
         (name for mark, name in _INTERFACES.items() if mark in path), None
     )
-    # eMMC and UFS count their rated life in tenths: 1 is the first, 11 is past the end.
-    estimates = re.findall(
-        r"0x[0-9a-fA-F]+", raw.text("life_time") or raw.text("ufs_life_time") or ""
-    )
-    if tenth := max((int(estimate, 16) for estimate in estimates), default=0):
+    if tenth := life_used(raw):
         facts.wear = (
             "past its rated life" if tenth > 10 else f"{tenth * 10 - 10}–{tenth * 10}% used"
         )

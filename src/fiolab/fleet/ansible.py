@@ -15,6 +15,7 @@ from typing import IO, Any
 
 from fiolab import assets
 from fiolab.errors import FiolabError
+from fiolab.fleet.complaints import explain
 
 # A fork costs about 11 MB. Ansible's own default, 5, would make a fleet wait in line.
 _FORKS = 50
@@ -36,6 +37,8 @@ class Order:
 
     run: str | None = None
     targets: list[str] = field(default_factory=list)
+    # Poll each host once, and go.
+    once: bool = False
     controller: int | None = None
 
     @classmethod
@@ -48,18 +51,23 @@ class Playbook:
 
     def __init__(self, name: str, fleet: Fleet, order: Order, *arguments: str) -> None:
         self.results: dict[str, dict[str, Any]] = {}
-        self._fleet, self._said, self._fault = fleet, "", ""
+        # Each host's meter command, once the inventory has been read.
+        self.meters: dict[str, str] = {}
+        self._said = self._fault = ""
         order.controller = os.getpid()
+        self._environment = _environment(order)
+        self._sources = fleet.inventory or [str(assets.PLAYBOOKS / "inventories" / "local.yml")]
         # Its own session, so that Ctrl-C reaches fiolab alone, which then stops the hosts.
         self._process = subprocess.Popen(
             [
                 *(sys.executable, "-P", "-m", "ansible", "playbook"),
                 str(assets.PLAYBOOKS / f"{name}.yml"),
-                *_hosts(fleet),
+                *(f"--inventory={source}" for source in self._sources),
+                *([] if fleet.limit is None else [f"--limit={fleet.limit}"]),
                 *fleet.options,
                 *arguments,
             ],
-            env=_environment(order),
+            env=self._environment,
             stdin=None if _can_prompt() else subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -84,7 +92,7 @@ class Playbook:
         for reader in self._readers:
             reader.join(2)
         if self._fault or not self.results:
-            raise FiolabError(self._fault or explain(self._said, self._fleet))
+            raise FiolabError(self._fault or explain(self._said, self._sources, self._environment))
         return self.results
 
     def end(self) -> None:
@@ -97,6 +105,7 @@ class Playbook:
                 result = json.loads(line)
                 if result["once"] and result.get("failed"):
                     self._fault = result["msg"]
+                self.meters = result.get("meters", self.meters)
                 self.results[result["host"]] = result
 
     def _read_messages(self, stream: IO[bytes]) -> None:
@@ -109,20 +118,16 @@ class Playbook:
                 self._said += "\n"
 
 
-def play(name: str, fleet: Fleet, order: Order | None = None) -> dict[str, dict[str, Any]]:
+def play(
+    name: str, fleet: Fleet, order: Order | None = None, *arguments: str
+) -> dict[str, dict[str, Any]]:
     """Runs a playbook to its end, and gives each host's last result."""
-    playbook = Playbook(name, fleet, order or Order())
+    playbook = Playbook(name, fleet, order or Order(), *arguments)
     try:
         return playbook.wait()
     except KeyboardInterrupt:
         playbook.end()
         raise
-
-
-def _hosts(fleet: Fleet) -> list[str]:
-    sources = fleet.inventory or [str(assets.PLAYBOOKS / "inventories" / "local.yml")]
-    arguments = [f"--inventory={source}" for source in sources]
-    return arguments + ([f"--limit={fleet.limit}"] if fleet.limit is not None else [])
 
 
 def _can_prompt() -> bool:
@@ -175,7 +180,3 @@ def _utf8_locale() -> str:
         return original
     finally:
         locale.setlocale(locale.LC_CTYPE, original)
-
-
-def explain(said: str, fleet: Fleet) -> str:
-    return said

@@ -5,7 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from fiolab.collect.readings import Readings, Section
+from fiolab.fleet.meters import read_clock
 from fiolab.fleet.remote import Remote, Unreachable, command, unpack
+from fiolab.fleet.revision import revise_plan
+from fiolab.fleet.start import start
+from fiolab.fleet.survey import note_health
 from fiolab.model.manifest import Manifest
 from fiolab.model.plan import Plan, Progress, point_of, repeat_of
 from fiolab.plan.steps import seconds_for
@@ -46,7 +50,10 @@ class Follower:
             near_end = (progress.expected_end or 0) - time.time() < _LINGER_S
             status = self.fetch(_LINGER_S if may_linger and near_end else 0)
             progress.lost = None
+            if self.remote.entry.metered:
+                read_clock(self.remote, self.folder)
             if status.text("runner") == "running":
+                self._withdraw_needless()
                 self._note_activity(status)
             else:
                 self._conclude(status)
@@ -79,6 +86,13 @@ class Follower:
             if "more" not in reply.readings[""]:
                 return reply.readings[""]
 
+    def _withdraw_needless(self) -> None:
+        if self._stored and any(one.experiment.steady_state for one in self.manifest.chosen):
+            before = set(self.plan.samples())
+            revise_plan(self.manifest, self.folder, self.plan, more=False)
+            if needless := before - set(self.plan.samples()):
+                self.remote.call(["visits"], command("withdraw", *needless))
+
     def _count(self) -> set[str]:
         wanted = set(self.plan.samples())
         todo = wanted - self.folder.collected()
@@ -108,10 +122,16 @@ class Follower:
             progress.left_seconds, progress.expected_end = left, now + left * pace - under_way
 
     def _conclude(self, status: Section) -> None:
+        stopped = "stopped" in status or self.stop_requested()
+        unfinished = self._count()
+        revise_plan(self.manifest, self.folder, self.plan, more=not (unfinished or stopped))
         progress, todo = self.progress, self._count()
         runner = status.text("runner")
         troubles = [status.all(key)[0] for key in status.prefixed("abandoned.")]
         troubles += [f"a setting could not be restored: {s}." for s in status.all("unrestored")]
+        if todo and not unfinished and not troubles:
+            self._repeat_more()
+            return
         if runner == "dead" and todo:
             # Its test files stay, so that a resumed run need not write them again.
             self.remote.call(["visits"], command("discard", *self._stored))
@@ -123,13 +143,20 @@ class Follower:
             self.remote.call(["visits"], "forget")
         progress.doing, progress.state = "", "failed" if troubles or todo else "done"
         if todo and not troubles:
-            if "stopped" in status or self.stop_requested():
+            if stopped:
                 progress.state = "stopped"
                 troubles.append(f"the run was stopped. {_RESUME}.")
             else:
                 cause = status.text("log") or "is the disk of fiolab_state_dir full?"
                 troubles.append(f"the runner ended early ({cause}). {_RESUME}.")
         progress.problem = " ".join(dict.fromkeys(troubles)) or None
+        note_health(self.remote, self.folder)
+
+    def _repeat_more(self) -> None:
+        self.remote.call(["visits"], "forget")
+        self._stored = []
+        for name, value in start(self.remote, self.manifest, self.folder):
+            setattr(self.progress, name, value)
 
 
 def _whole(files: dict[str, bytes]) -> bool:
@@ -137,4 +164,4 @@ def _whole(files: dict[str, bytes]) -> bool:
     end = Readings(files.get("readings.txt", b""))["end"]
     if end.number("exit") == 0:
         return files.get("fio.json", b"").rstrip().endswith(b"\n}")
-    return bool(end.values)
+    return bool({"exit", "skipped", "failed"} & end.values.keys())

@@ -9,10 +9,19 @@ from fiolab import units
 from fiolab.errors import FiolabError, suggest
 from fiolab.model.plan import HostEntry, TargetEntry
 
-HOST_VARIABLES = ("targets", "labels", "fio", "state_dir", "reconnect_seconds")
+HOST_VARIABLES = (
+    "targets",
+    "labels",
+    "fio",
+    "state_dir",
+    "reconnect_seconds",
+    "meter_command",
+    "meter_csv",
+)
 # What a plain `ansible-playbook` run says in place of the command line.
 PLAY_VARIABLES = ("what", "out", "set", "scale", "repeats")
 _KNOWN = [f"fiolab_{name}" for name in (*HOST_VARIABLES, *PLAY_VARIABLES)]
+_READ = ["group_names", *(f"fiolab_{name}" for name in HOST_VARIABLES)]
 _TARGET_KEYS = tuple(TargetEntry.model_fields)
 
 
@@ -29,6 +38,7 @@ def host_entry(name: str, variables: Mapping[str, Any], paths: Sequence[str] = (
     for key in variables:
         if key.lower().startswith(("fiolab_", "fiolab-")) and key not in _KNOWN:
             raise Mistake(key, f"unknown variable '{key}'. {suggest(key, _KNOWN)}")
+    variables = {key: _look_up(variables, key) for key in variables if key in _READ}
     given = variables.get("fiolab_targets", [])
     listed = given if isinstance(given, list | tuple) else [given]
     if "fiolab_targets" in variables and not listed:
@@ -48,6 +58,10 @@ def host_entry(name: str, variables: Mapping[str, Any], paths: Sequence[str] = (
         targets=targets,
         fio=_text("fiolab_fio", variables["fiolab_fio"]) if "fiolab_fio" in variables else None,
     )
+    meters = [_text(key, variables[key]) for key in variables if key.startswith("fiolab_meter_")]
+    if meters[1:]:
+        raise Mistake("fiolab_meter_csv", "a host has one meter. Keep its command or its CSV.")
+    entry.metered = bool(meters)
     if "fiolab_state_dir" in variables:
         entry.state_dir = _path("fiolab_state_dir", variables["fiolab_state_dir"])
     if (patience := variables.get("fiolab_reconnect_seconds")) is not None:
@@ -56,6 +70,20 @@ def host_entry(name: str, variables: Mapping[str, Any], paths: Sequence[str] = (
         except ValueError as error:
             raise Mistake("fiolab_reconnect_seconds", str(error)) from None
     return entry
+
+
+def _look_up(variables: Mapping[str, Any], key: str) -> Any:
+    """Ansible renders a variable only as it is read, and its errors have no public base class."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {name: plain(item) for name, item in value.items()}
+        return [plain(item) for item in value] if isinstance(value, list | tuple) else value
+
+    try:
+        return plain(variables[key])
+    except Exception as error:
+        raise Mistake(key, f"Ansible cannot work out {key}: {error}. Check its template.") from None
 
 
 def _text(key: str, value: object) -> str:
@@ -82,8 +110,28 @@ def _target(item: object) -> TargetEntry:
     if "path" not in item:
         raise Mistake(item.get("name", "fiolab_targets"), "a target needs a path. Add one.")
     path = _path("path", item["path"])
-    texts = {key: _text(key, value) for key, value in item.items()}
-    return TargetEntry.model_validate({"name": path, **texts, "path": path})
+    target = TargetEntry(name=_text("name", item.get("name", path)), path=path)
+    if "allow_erase" in item:
+        if isinstance(item["allow_erase"], bool):
+            raise Mistake(
+                "allow_erase", "allow_erase takes the device's serial. See `fiolab doctor`."
+            )
+        target.allow_erase = _text("allow_erase", item["allow_erase"])
+    contents = item.get("erase_contents", [])
+    contents = contents if isinstance(contents, list) else str(contents).split(",")
+    target.erase_contents = [_text("erase_contents", name).strip() for name in contents]
+    if "busy_watts" in item or "idle_watts" in item:
+        target.busy_watts, target.idle_watts = (
+            _watts(item, k) for k in ("busy_watts", "idle_watts")
+        )
+    return target
+
+
+def _watts(target: Mapping[str, Any], key: str) -> float:
+    if not (number := re.fullmatch(r"(\d+\.?\d*) ?W?", str(target.get(key)))):
+        word = key if key in target else target["path"]
+        raise Mistake(word, f"a power table needs {key} as a number of watts, such as 2.5.")
+    return float(number[1])
 
 
 def _labels(labels: object) -> dict[str, str]:

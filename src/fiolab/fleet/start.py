@@ -5,7 +5,9 @@ from collections.abc import Collection
 
 from fiolab.collect.facts import read_host
 from fiolab.errors import FiolabError
+from fiolab.fleet.meters import read_clock
 from fiolab.fleet.remote import Remote, command
+from fiolab.fleet.revision import revise_plan
 from fiolab.fleet.survey import survey_with_fio
 from fiolab.model.manifest import Manifest
 from fiolab.model.plan import Plan, Progress
@@ -25,13 +27,14 @@ def start(remote: Remote, manifest: Manifest, folder: HostFolder) -> Progress:
     host, raw = survey_with_fio(remote)
     _refuse_if_busy(host.facts.busy)
     try:
-        plan = make_plan(manifest, host.facts, host.targets)
+        plan = make_plan(manifest, remote.entry, host)
     except FiolabError as error:
         raise Refused(str(error)) from None
     collected = folder.collected()
     if collected and (earlier := folder.read_plan()):
         _check_same(read_host(folder.read_entry(), folder.facts.read_bytes()), host)
-        plan = _carry_over(earlier, plan)
+        plan = _carry_over(earlier, plan, host)
+        revise_plan(manifest, folder, plan)
     else:
         folder.write_entry(remote.entry)
         write_whole(folder.facts, raw)
@@ -41,7 +44,9 @@ def start(remote: Remote, manifest: Manifest, folder: HostFolder) -> Progress:
     total = len(plan.samples())
     if not (todo := set(plan.samples()) - collected):
         return Progress(state="done", done=total, total=total)
-    launch(remote, manifest, plan, host, todo)
+    if remote.entry.metered:
+        read_clock(remote, folder, times=5)
+    _launch(remote, manifest, plan, host, todo)
     now = time.time()
     return Progress(
         state="running",
@@ -55,11 +60,11 @@ def start(remote: Remote, manifest: Manifest, folder: HostFolder) -> Progress:
     )
 
 
-def launch(
+def _launch(
     remote: Remote, manifest: Manifest, plan: Plan, host: Host, samples: Collection[str]
 ) -> None:
-    lines = steps.steps(manifest, plan, host.facts, host.targets, samples)
-    bundle = remote.script([*steps.collectors(manifest), "runner"], lines)
+    lines = steps.steps(manifest, plan, remote.entry, host, samples)
+    bundle = remote.script(steps.libraries(manifest, host), lines)
     reply = remote.call(["visits"], command("start", bundle))
     _refuse_if_busy(reply.readings[""].text("busy"))
 
@@ -89,7 +94,7 @@ def _check_same(before: Host, now: Host) -> None:
         )
 
 
-def _carry_over(earlier: Plan, fresh: Plan) -> Plan:
+def _carry_over(earlier: Plan, fresh: Plan, host: Host) -> Plan:
     """The earlier plan, with the sysfs paths of today: a reboot may rename the disks."""
     if [point.params for point in earlier.points] != [point.params for point in fresh.points]:
         raise Refused("the host no longer has the points that it began with. Start a new run.")
@@ -97,4 +102,10 @@ def _carry_over(earlier: Plan, fresh: Plan) -> Plan:
         if old.settings and new.skip:
             raise Refused(f"{new.skip}. Resume with the options that the run began with.")
         old.settings = new.settings
+    # Its own test files may now fill a folder; a device must pass its guard again.
+    for number, target in enumerate(host.targets):
+        if number in fresh.refusals.keys() - earlier.refusals.keys() and (
+            target.facts.kind != "directory" or not target.facts.writable
+        ):
+            raise Refused(fresh.refusals[number])
     return earlier

@@ -4,27 +4,35 @@ import hashlib
 from pathlib import Path
 
 from fiolab.collect.facts import read_host
+from fiolab.collect.health import health
+from fiolab.collect.readings import Readings
 from fiolab.deploy.cache import arch_of, cached_fio
 from fiolab.fleet.remote import HostError, Remote, command
 from fiolab.model.facts import HostFacts
 from fiolab.model.plan import TargetEntry
 from fiolab.model.run import Host
+from fiolab.store.files import write_whole
+from fiolab.store.folder import HostFolder
 
 
 def survey(remote: Remote) -> tuple[Host, bytes]:
     """The host and its raw facts. Changes nothing there. Fills in the entry's default target."""
     entry = remote.entry
-    targets = [command("target_facts", n, t.path) for n, t in enumerate(entry.targets)]
+    targets = [
+        command(step, number, target.path)
+        for number, target in enumerate(entry.targets)
+        for step in ("target_facts", "guard_facts")
+    ]
     reply = remote.call(
-        ["facts", "cpu"],
+        ["facts", "cpu", "energy", "thermal", "health", "guard"],
         "host_facts",
         f'{command("fio_facts", entry.fio or "fio")} "$state/fio"',
-        "cpu_facts",
+        *("cpu_facts", "energy_facts", "thermal_facts"),
         *(targets or ['target_facts 0 "$scratch"']),
     )
     if not entry.targets:
         path = "/data/local/tmp" if reply.readings["host"].text("android") else "/var/tmp"
-        entry.targets = [TargetEntry(name=path, path=path)]
+        entry.targets, entry.default_target = [TargetEntry(name=path, path=path)], True
     host = read_host(entry, reply.raw)
     if host.facts.system != "Linux":
         raise HostError(
@@ -32,6 +40,12 @@ def survey(remote: Remote) -> tuple[Host, bytes]:
             "Name such hosts in an inventory, with -i."
         )
     return host, reply.raw
+
+
+def note_health(remote: Remote, folder: HostFolder) -> None:
+    """Takes the facts again after a run, where its devices tell their health."""
+    if any(map(health, Readings(folder.facts.read_bytes()).named("target"))):
+        write_whole(folder.facts_after, survey(remote)[1])
 
 
 def fio_to_push(wanted: str | None, facts: HostFacts) -> Path | None:

@@ -16,6 +16,7 @@ from fiolab.fleet import standalone
 from fiolab.fleet.ansible import Order
 from fiolab.fleet.follow import Follower
 from fiolab.fleet.inventory import Mistake, host_entry, locate
+from fiolab.fleet.meters import store_csv
 from fiolab.fleet.remote import Execute, HostError, Remote
 from fiolab.fleet.start import Refused, start
 from fiolab.fleet.survey import survey
@@ -39,6 +40,11 @@ class Visit:
             return host_entry(host, self.variables["hostvars"][host], self.order.targets)
         except Mistake as mistake:
             raise locate(mistake, host, self.variables["ansible_inventory_sources"]) from None
+
+    def setting(self, host: str, name: str) -> str | None:
+        """A variable that is not stored with the run, since it may hold a password."""
+        value = self.variables["hostvars"][host].get(name)
+        return None if value is None else str(value)
 
     @cached_property
     def run(self) -> RunFolder:
@@ -81,7 +87,11 @@ def open_run(visit: Visit) -> Outcome:
         # A resumed run keeps to its own hosts, whatever the inventory has gained since.
         if not known:
             run.host(entry.name).write_entry(entry)
-    return {"run": str(run.path.resolve()), "hosts": len(entries)}
+    meters = {e.name: visit.setting(e.name, "fiolab_meter_command") for e in entries if e.metered}
+    commands = {
+        host: line for host, line in meters.items() if line and run.host(host).path.exists()
+    }
+    return {"run": str(run.path.resolve()), "meters": commands}
 
 
 def start_host(visit: Visit) -> Outcome:
@@ -92,7 +102,7 @@ def start_host(visit: Visit) -> Outcome:
     progress, plan = folder.read_progress(), folder.read_plan()
     try:
         if plan and progress.state == "done" and set(plan.samples()) <= folder.collected():
-            return {"over": True}
+            return _over(visit, progress)
         # A resumed host may still be at work, or hold samples that were never fetched.
         follower = plan and Follower(remote, manifest, folder, plan, progress, lambda: False)
         if follower and follower.fetch().text("runner") == "running":
@@ -126,17 +136,36 @@ def follow_host(visit: Visit) -> Outcome:
     age = time.time() - (progress.started or 0)
     interval = max(2, hosts / 3) if stay else max(10, progress.planned_seconds / 40, age / 10)
     try:
+        if visit.order.once:
+            progress.lost = None
+            follower.poll()
+            return {"over": True}
         while True:
             follower.wait(interval, visit.abandoned, may_linger=stay)
             if visit.abandoned():
                 return {"over": True}
             follower.poll(may_linger=stay)
-            if progress.over or not stay:
-                return {"over": progress.over}
-    except HostError as error:
+            if progress.over:
+                return _over(visit, progress)
+            if not stay:
+                return {"over": False}
+    except (Refused, HostError) as error:
         progress.state, progress.problem = "failed", str(error)
         folder.write_progress(progress)
         return {"over": True}
+
+
+def _over(visit: Visit, progress: Progress) -> Outcome:
+    """A meter's CSV is read last, when it covers the whole run."""
+    folder = visit.run.host(visit.host)
+    if progress.state == "done" and (path := visit.setting(visit.host, "fiolab_meter_csv")):
+        try:
+            store_csv(Path(path).expanduser(), folder)
+            progress.problem = None
+        except FiolabError as error:
+            progress.problem = f"{error} Then `fiolab resume` adds the meter's readings."
+        folder.write_progress(progress)
+    return {"over": True}
 
 
 def survey_host(visit: Visit) -> Outcome:
@@ -189,8 +218,8 @@ def perform(step: str, visit: Visit) -> Outcome:
     except (FiolabError, HostError) as error:
         return {"failed": True, "refused": isinstance(error, FiolabError), "msg": str(error)}
     except OSError as error:
+        cause = f"cannot store results in {error.filename or 'the run folder'}: {error.strerror}"
         return {
             "failed": True,
-            "msg": f"cannot store results in {error.filename or 'the run folder'}: {error.strerror}. "
-            "The host keeps them; make room, then run `fiolab resume`.",
+            "msg": f"{cause}. The host keeps them: make room, then `fiolab resume`.",
         }

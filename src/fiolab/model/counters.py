@@ -11,6 +11,8 @@ class DeviceCounters:
     write_bytes: int
     # Summed over requests, so that over a second it is the mean number in flight.
     queued_s: float
+    # The time in which there was any.
+    busy_s: float = 0
 
 
 @dataclass(frozen=True, slots=True)

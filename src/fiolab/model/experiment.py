@@ -6,8 +6,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from fiolab.model.chart import Chart
+from fiolab.model.finding import FindingSpec
 from fiolab.model.parameter import Parameter
 from fiolab.model.record import Record, Value
+from fiolab.model.steady_state import SteadyState
 
 Scale = Literal["quick", "standard", "full"]
 
@@ -44,11 +46,16 @@ class Experiment(Record):
     cached: str = "false"
     # Only latencies are used, so that a sample of a few I/Os is not too short.
     latency_only: bool = False
+    # It writes so much that it needs a target to be named, and leaves a tenth of it free.
+    heavy: bool = False
+    # Repeats are rounds, and end once this holds.
+    steady_state: SteadyState | None = None
     # Optional collectors.
     collect: list[Literal["extents", "activity", "cores"]] = []
     # The metrics that stand for the experiment in summaries and comparisons.
     headline: list[str] = ["iops", "bytes_per_s", "clat_p99_ns"]
     charts: list[Chart] = []
+    findings: list[FindingSpec] = []
 
     def describe(self, params: Mapping[str, Value]) -> str:
         """Parameter values for people, such as `rw=read bs=4 KiB`."""

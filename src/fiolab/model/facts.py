@@ -29,6 +29,26 @@ def _text(name: str, value: Any) -> str:
 
 
 @dataclass
+class Sensors:
+    """Files to read, by the key to report them under."""
+
+    # Read as fio runs; read only before and after.
+    quick: dict[str, str] = field(default_factory=dict)
+    slow: dict[str, str] = field(default_factory=dict)
+    # Sets of rails that do not overlap, the one that covers most first.
+    wholes: list[list[str]] = field(default_factory=list)
+    need_root: bool = False
+
+    @property
+    def has_power(self) -> bool:
+        return any(not key.startswith("cooling.") for key in self.quick)
+
+    @property
+    def has_temperature(self) -> bool:
+        return any(key.startswith("temp_mc.") for key in self.slow)
+
+
+@dataclass
 class HostFacts(_Facts):
     model: str | None = _fact("Model")
     soc: str | None = _fact("SoC")
@@ -42,6 +62,8 @@ class HostFacts(_Facts):
     android_build: str | None = _fact("Android build")
     kernel: str | None = _fact("Kernel")
     fio_version: str | None = _fact("fio")
+    power_sensors: str | None = _fact("Power measured at")
+    sensors: Sensors = field(default_factory=Sensors)
     system: str | None = None
     android: bool = False
     root: bool = False
@@ -83,6 +105,12 @@ class TargetFacts(_Facts):
     mount_options: str | None = _fact("Mount options")
     kind: Literal["directory", "block", "missing", "other"] = "missing"
     writable: bool = False
+    readable: bool = False
+    # Of a block device: what uses it, what is on it, and all that tells it from another.
+    uses: tuple[str, ...] = ()
+    contents: tuple[str, ...] = ()
+    exclusive_checked: bool = False
+    identity: str = ""
     free_bytes: int | None = None
     total_bytes: int | None = None
     wwn: str | None = None
@@ -98,6 +126,13 @@ class TargetFacts(_Facts):
     @property
     def in_memory(self) -> bool:
         return self.filesystem in ("tmpfs", "ramfs", "rootfs", "devtmpfs")
+
+    @property
+    def usable_bytes(self) -> int:
+        """A whole device, or the free space less a tenth of the filesystem, in whole 16 MiB."""
+        room = (self.free_bytes or 0) - (self.total_bytes or 0) // 10
+        room = (self.capacity_bytes or 0) if self.kind == "block" else room
+        return max(room - room % (16 * units.MIB), 0)
 
     @property
     def direct_access(self) -> bool:

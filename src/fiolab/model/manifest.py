@@ -1,9 +1,11 @@
 """What a run was asked to do. Written once, before any host is touched."""
 
+from collections.abc import Mapping
 from datetime import datetime
 
 from fiolab.model.experiment import Experiment, Scale
-from fiolab.model.record import Record
+from fiolab.model.profile import Profile
+from fiolab.model.record import Record, Value
 
 # 1: the first format.
 FORMAT = 1
@@ -26,6 +28,13 @@ class ImportedFile(Record):
     host: str
 
 
+class Suspect(Record):
+    host: str
+    target: str
+    experiment: str
+    params: dict[str, Value]
+
+
 class Manifest(Record):
     format: int = FORMAT
     fiolab: str
@@ -43,11 +52,28 @@ class Manifest(Record):
     parallel_targets: bool = False
     # Seconds, in place of the limit worked out for each sample.
     time_limit: float | None = None
+    # Degrees Celsius to wait for before each sample, and the most seconds to wait.
+    cool_to: float | None = None
+    cool_limit: float = 300
+    # The share of a mean that extra repeats should bring its interval within.
+    precision: float | None = None
+    profile: Profile | None = None
+    allow_erase: list[str] = []
+    erase_contents: list[str] = []
+    # For each target.
+    max_written_bytes: int = 2 * 2**40
     inventory: list[str] = []
     limit: str | None = None
-    # The id of the run whose suspect points this one measures again.
+    # The id of the run whose suspect points this one measures again, and those points.
     remeasures: str | None = None
+    suspects: list[Suspect] = []
     imported: list[ImportedFile] = []
+
+    def wants(self, host: str, target: str, experiment: str, params: Mapping[str, Value]) -> bool:
+        return not self.suspects or any(
+            (s.host, s.target, s.experiment, s.params) == (host, target, experiment, params)
+            for s in self.suspects
+        )
 
     @property
     def experiments(self) -> dict[str, Experiment]:

@@ -1,6 +1,7 @@
 """Every metric by name. Exports, charts, findings and profiles all use these names."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from fiolab import units
@@ -31,12 +32,28 @@ PERCENTILES = {
     "clat_p99_99_ns": 99.99,
 }
 
+_ENERGY = {
+    "power_w": Metric("Power", "W", "lower"),
+    "idle_power_w": Metric("Idle power", "W", "lower"),
+    "energy_j_per_gib": Metric("Energy per GiB", "J/GiB", "lower"),
+    "energy_mwh": Metric("Energy", "mWh", "lower"),
+}
+_HEALTH = {
+    "health_passed": Metric("Health check passed", ""),
+    "health_wear_percent": Metric("Rated life used", "%"),
+    "health_spare_percent": Metric("Spare blocks left", "%"),
+    "health_media_errors": Metric("Media errors", ""),
+    "health_reallocated_sectors": Metric("Reallocated sectors", ""),
+    "health_temperature_c": Metric("Device temperature", "°C"),
+}
+
 METRICS = {
     # From fio, for one job and direction.
     "iops": Metric("IOPS", "IOPS", "higher"),
     "bytes_per_s": Metric("Bandwidth", "B/s", "higher"),
     "io_bytes": Metric("Bytes moved", "B"),
     "io_count": Metric("I/Os", ""),
+    "time_per_io_ns": Metric("Time per I/O", "ns", "lower"),
     "runtime_s": Metric("Run time", "s"),
     "lat_mean_ns": Metric("Mean total latency", "ns", "lower"),
     "clat_mean_ns": Metric("Mean latency", "ns", "lower"),
@@ -47,6 +64,7 @@ METRICS = {
     # CPU shares are of one core, so that fio's figures and the kernel's share a scale.
     "usr_percent": Metric("User CPU", "%"),
     "sys_percent": Metric("System CPU", "%"),
+    "cpu_percent": Metric("CPU", "%"),
     "cpu_ns_per_io": Metric("CPU time per I/O", "ns", "lower"),
     "cpu_ns_per_byte": Metric("CPU time per byte", "ns", "lower"),
     # From the kernel's counters, for the whole sample.
@@ -57,5 +75,42 @@ METRICS = {
     "device_writes": Metric("Device writes", ""),
     "device_read_size_bytes": Metric("Mean device read size", "B"),
     "device_depth": Metric("Requests in flight at the device", ""),
+    "device_reads_per_io": Metric("Device reads per I/O", ""),
+    # From collectors that an experiment asks for.
+    "device_busy_percent": Metric("Device busy", "%", "lower"),
+    "longest_idle_s": Metric("Longest idle gap", "s", "higher"),
+    "device_read_bytes_per_s": Metric("Device read rate", "B/s"),
     "extents": Metric("Extents", "", "lower"),
+    "migrations": Metric("CPU migrations", "", "lower"),
+    "cpu_mhz": Metric("CPU clock", "MHz"),
+    "first_bad_offset": Metric("First bad offset", "B"),
+    # From sensors, where the host has them.
+    **_ENERGY,
+    **{
+        f"estimated_{name}": replace(metric, label=f"{metric.label} (estimate)")
+        for name, metric in _ENERGY.items()
+    },
+    "start_temperature_c": Metric("Temperature before", "°C"),
+    "temperature_c": Metric("Temperature after", "°C"),
+    # The device's own account, after the run.
+    **_HEALTH,
+    **{
+        f"{name}_change": replace(metric, label=f"{metric.label}, change")
+        for name, metric in _HEALTH.items()
+    },
 }
+
+
+def metric(name: str) -> Metric | None:
+    """Also knows the names that hold a rail or a core, such as `cpu4_sys_percent`."""
+    if name in METRICS:
+        return METRICS[name]
+    if rail := re.fullmatch(rf"rail_(.+?)_({'|'.join(_ENERGY)})", name):
+        return replace(_ENERGY[rail[2]], label=f"{_ENERGY[rail[2]].label}, {rail[1]}")
+    if core := re.fullmatch(r"cpu(\d+)_(usr|sys|iowait)_percent", name):
+        return Metric(f"{METRICS[f'{core[2]}_percent'].label}, CPU {core[1]}", "%")
+    if core := re.fullmatch(r"cpu(\d+)_at_(\d+)mhz_percent", name):
+        return Metric(f"Time at {core[2]} MHz, CPU {core[1]}", "%")
+    if core := re.fullmatch(r"cpu(\d+)_interrupts", name):
+        return Metric(f"Storage interrupts, CPU {core[1]}", "")
+    return None

@@ -11,6 +11,12 @@ SEED, REPEAT_SEED = "%SEED%", "%REPEAT_SEED%"
 class TargetEntry(Record):
     name: str
     path: str
+    # The two consents to write to a block device.
+    allow_erase: str | None = None
+    erase_contents: list[str] = []
+    # The device's power table.
+    busy_watts: float | None = None
+    idle_watts: float | None = None
 
 
 class HostEntry(Record):
@@ -21,6 +27,8 @@ class HostEntry(Record):
     labels: dict[str, str] = {}
     # Empty until the host has told which default applies.
     targets: list[TargetEntry] = []
+    default_target: bool = False
+    metered: bool = False
     fio: str | None = None
     state_dir: str | None = None
     reconnect_seconds: float = 600
@@ -32,6 +40,7 @@ class Job(Record):
     text: str
     seconds: float
     time_limit: int
+    writes: bool = False
     written_bytes: int = 0
 
 

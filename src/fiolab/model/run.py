@@ -52,6 +52,8 @@ class Sample:
     results: tuple[Result, ...] = ()
     # Metrics of the whole sample, from the collectors.
     evidence: Mapping[str, float] = field(default_factory=dict)
+    # A round outside the steady window: stored and exported, but part of no figure.
+    settling: bool = False
     # Read on request: a report shows few of a large run's job files and logs.
     job_file: Callable[[], str | None] = lambda: None
     timelines: Callable[[], list[Timeline]] = list
@@ -69,6 +71,7 @@ class Sample:
             "bytes_per_s": result.bytes_per_s,
             "io_bytes": result.io_bytes,
             "io_count": result.io_count,
+            "time_per_io_ns": 1e9 / result.iops if result.iops > 0 else None,
             "runtime_s": result.runtime_s,
             "lat_mean_ns": result.lat.mean_ns,
             "clat_mean_ns": result.clat.mean_ns,
@@ -82,7 +85,8 @@ class Sample:
         if result.usr_percent is not None and result.sys_percent is not None:
             # fio does not split a job's CPU time by direction, so it is spread over both.
             whole = [other for other in self.results if other.job == result.job]
-            cpu_ns = (result.usr_percent + result.sys_percent) * 1e7
+            metrics["cpu_percent"] = share = result.usr_percent + result.sys_percent
+            cpu_ns = share * 1e7
             if iops := sum(other.iops for other in whole):
                 metrics["cpu_ns_per_io"] = cpu_ns / iops
             if rate := sum(other.bytes_per_s for other in whole):

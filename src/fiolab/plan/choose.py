@@ -12,6 +12,7 @@ from fiolab.model.suite import Suite
 from fiolab.plan import catalog, experiments
 from fiolab.plan.document import Document, Place
 from fiolab.plan.points import try_out
+from fiolab.plan.profiles import is_profile, profile_suite
 from fiolab.plan.settings import SETTINGS
 
 MAX_SAMPLES = 100_000
@@ -74,7 +75,8 @@ def _load_suite(
     document: Document, scale: Scale, within: tuple[Path, ...]
 ) -> list[tuple[Chosen, Path]]:
     found = []
-    for index, entry in enumerate(document.read_as(Suite).experiments):
+    suite = profile_suite(document) if is_profile(document) else document.read_as(Suite)
+    for index, entry in enumerate(suite.experiments):
         place: Place = ("experiments", index)
         try:
             path = catalog.find(entry.experiment, document.path.parent)

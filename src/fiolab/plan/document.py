@@ -23,15 +23,15 @@ Place = tuple[str | int, ...]
 _M = TypeVar("_M", bound="BaseModel")
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most: int = MAX_BYTES) -> str:
     """As any editor may have saved it: with a BOM, as UTF-16, or with Windows line ends."""
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            data = file.read(most + 1)
     except OSError as error:
         raise FiolabError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
-    if len(data) > MAX_BYTES:
-        raise FiolabError(f"{path} is over 4 MiB. Is it the right file?")
+    if len(data) > most:
+        raise FiolabError(f"{path} is over {most >> 20} MiB. Is it the right file?")
     utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         text = data.decode("utf-16" if utf16 else "utf-8-sig")

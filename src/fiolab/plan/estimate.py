@@ -6,6 +6,7 @@ from typing import NamedTuple
 from fiolab.model.facts import TargetFacts
 from fiolab.model.plan import Job
 from fiolab.model.workload import Workload
+from fiolab.plan import devices
 from fiolab.plan.jobfile import JobFile
 from fiolab.plan.layout import files_of
 
@@ -54,6 +55,7 @@ def estimate(jobfile: JobFile, target: TargetFacts) -> Job:
         seconds=round(_FIO_START + seconds, 2),
         # The host's shell counts in 32 bits.
         time_limit=min(math.ceil(60 + 2 * longest), 30 * 86400),
+        writes=any(devices.writes(job) for _, job in jobfile.jobs()),
         written_bytes=round(written),
     )
 
@@ -67,7 +69,7 @@ def _cost(job: Workload, file_bytes: int, speed: Speed) -> tuple[float, float]:
     total = each * job.numjobs * job.number("loops", 1)
     waits = job.random or job.direct or any(map(job.switch, ("fsync", "fdatasync", "sync")))
     per_io = block / speed.bytes_per_s + (1 / speed.iops if waits else 0.02 / speed.iops)
-    per_io += job.seconds("thinktime", "us") / job.number("thinktime_blocks", 1)
+    per_io += job.seconds("thinktime", "us") / max(job.number("thinktime_blocks"), 1)
     if rate := job.number("rate"):
         per_io = max(per_io, block / rate / job.numjobs)
     if rate := job.number("rate_iops"):

@@ -11,11 +11,12 @@ from fiolab.model.chart import Chart
 from fiolab.model.experiment import Experiment
 from fiolab.model.facts import TargetFacts
 from fiolab.model.manifest import Chosen
-from fiolab.model.metrics import METRICS
+from fiolab.model.metrics import METRICS, metric
 from fiolab.model.parameter import Parameter
 from fiolab.model.record import Value
 from fiolab.plan import jobfile, templates
 from fiolab.plan.document import Document, Place, read_text
+from fiolab.plan.findings import check_findings
 from fiolab.plan.settings import SETTINGS
 
 _BUILT_IN = ("job", "direction", "repeat")
@@ -38,8 +39,8 @@ def read_job_file(path: Path) -> Chosen:
         question=f"How fast are the jobs in {path.name}?",
         template=path.name,
         charts=[
-            Chart(title=METRICS[metric].label, kind="bar", x="job", y=[metric])
-            for metric in ("iops", "bytes_per_s", "clat_p99_ns")
+            Chart(title=METRICS[name].label, kind="bar", x="job", y=[name])
+            for name in ("iops", "bytes_per_s", "clat_p99_ns")
         ],
     )
     return _chosen(path, experiment, {path.name: text})
@@ -51,6 +52,9 @@ def read_experiment(document: Document) -> Chosen:
     _type_values(document, experiment)
     _check_charts(document, experiment)
     _check_metrics(document, ("headline",), experiment.headline)
+    check_findings(document, experiment)
+    if steady := experiment.steady_state:
+        type_where(document, ("steady_state", "where"), steady.where, experiment)
     sources: dict[str, str] = {}
     for key in ("template", "prepare", "warm_up"):
         try:
@@ -120,8 +124,9 @@ def _check_name(document: Document, at: Place, name: str, known: Iterable[str], 
 def _check_metrics(document: Document, place: Place, metrics: Sequence[str]) -> None:
     if not metrics:
         raise document.error(place, "name at least one metric.")
-    for index, metric in enumerate(metrics):
-        _check_name(document, (*place, index), metric, METRICS, "metric")
+    for index, name in enumerate(metrics):
+        if not metric(name):
+            _check_name(document, (*place, index), name, METRICS, "metric")
 
 
 def type_where(document: Document, at: Place, where: dict[str, Value], owner: Experiment) -> None:
@@ -138,7 +143,7 @@ def _check_charts(document: Document, experiment: Experiment) -> None:
     for index, chart in enumerate(experiment.charts):
         place = ("charts", index)
         _check_metrics(document, (*place, "y"), chart.y)
-        if len({METRICS[metric].unit for metric in chart.y}) > 1:
+        if len({known.unit for known in map(metric, chart.y) if known}) > 1:
             raise document.error((*place, "y"), "these metrics differ in unit. Use two charts.")
         if chart.x:
             _check_name(document, (*place, "x"), chart.x, dimensions, "parameter")

@@ -1,52 +1,81 @@
 """Makes a host's plan: every point on every target, the files they need, and any refusal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 
-from fiolab import units
 from fiolab.errors import FiolabError
-from fiolab.model.facts import HostFacts
+from fiolab.model.facts import TargetFacts
 from fiolab.model.manifest import Manifest
-from fiolab.model.plan import Job, Plan, Point
-from fiolab.model.run import Target
+from fiolab.model.plan import HostEntry, Job, Plan, Point
+from fiolab.model.run import Host, Target
+from fiolab.plan import devices
 from fiolab.plan.choose import check_size
 from fiolab.plan.estimate import estimate
 from fiolab.plan.layout import layout_job, longest
 from fiolab.plan.points import Draft, drafts
-
-# For the filesystem's own records, and so that no neighbour finds the disk full.
-_SPARE_BYTES = 16 * units.MIB
+from fiolab.plan.refusals import refusal
 
 
-def make_plan(manifest: Manifest, host: HostFacts, targets: Sequence[Target]) -> Plan:
-    check_size(manifest.chosen, len(targets))
+def make_plan(manifest: Manifest, entry: HostEntry, host: Host) -> Plan:
+    check_size(manifest.chosen, len(host.targets))
     plan = Plan()
-    for number, target in enumerate(targets):
-        planned: set[object] = set()
+    for number, target in enumerate(host.targets):
+        own = entry.targets[number]
+        for identifier in manifest.allow_erase:
+            if identifier in devices.identifiers(own, target.facts):
+                own.allow_erase = identifier
+                own.erase_contents = sorted({*own.erase_contents, *manifest.erase_contents})
         plan.space_bytes[number] = 0
-        for position, chosen in enumerate(manifest.chosen):
-            # Two suites may ask for the same point, which is still one point.
-            fresh = [
-                draft
-                for draft in drafts(chosen, host, target.facts)
-                if (key := (chosen.name, *sorted(draft.params.items()))) not in planned
-                and not planned.add(key)  # type: ignore[func-returns-value]
-            ]
-            _add(plan, number, target, position, fresh, chosen.experiment.repeats)
-        if refusal := unusable(target) or _too_small(target, plan.space_bytes[number]):
-            plan.refusals[number] = refusal
+        for position, fresh in _drafts(manifest, host, target):
+            made = longest(draft.made for draft in fresh)
+            used = longest(draft.used for draft in fresh)
+            space = sum(longest([made, used]).values())
+            plan.space_bytes[number] = max(plan.space_bytes[number], space)
+            layout = _layout(target.facts, fresh, used, made, devices.may_erase(own, target.facts))
+            _add(
+                plan, number, position, fresh, layout, manifest.chosen[position].experiment.repeats
+            )
+        if problem := refusal(manifest, entry, target.facts, plan, number):
+            plan.refusals[number] = problem
     if manifest.parallel_targets and any(point.settings for point in plan.points):
         raise FiolabError("Settings cannot be swept on targets at once. Drop --parallel-targets.")
     return plan
 
 
-def _add(
-    plan: Plan, number: int, target: Target, position: int, fresh: list[Draft], repeats: int
-) -> None:
-    made = longest(draft.made for draft in fresh)
-    used = longest(draft.used for draft in fresh)
-    plan.space_bytes[number] = max(plan.space_bytes[number], sum(longest([made, used]).values()))
+def _drafts(manifest: Manifest, host: Host, target: Target) -> Iterator[tuple[int, list[Draft]]]:
+    # Two suites may ask for the same point, which is still one point.
+    planned: set[object] = set()
+    for position, chosen in enumerate(manifest.chosen):
+        fresh = []
+        for draft in drafts(chosen, host.facts, target.facts):
+            key = (chosen.name, *sorted(draft.params.items()))
+            if key not in planned and manifest.wants(
+                host.name, target.name, chosen.name, draft.params
+            ):
+                planned.add(key)
+                fresh.append(draft)
+        yield position, fresh
+
+
+def _layout(
+    target: TargetFacts,
+    fresh: list[Draft],
+    used: dict[str, int],
+    made: dict[str, int],
+    may_erase: bool,
+) -> Job | None:
+    """The job that writes whatever the experiment uses and does not make itself."""
     missing = {name: size for name, size in used.items() if name not in made}
-    layout = estimate(layout_job(missing), target.facts) if missing else None
+    if not missing:
+        return None
+    if target.kind != "block":
+        return estimate(layout_job(missing), target)
+    size = min(max(draft.device_bytes for draft in fresh), target.capacity_bytes or 0)
+    return estimate(devices.fill_job(size), target) if may_erase else None
+
+
+def _add(
+    plan: Plan, number: int, position: int, fresh: list[Draft], layout: Job | None, repeats: int
+) -> None:
     numbered: dict[str, int] = {}
 
     def need(job: Job) -> int:
@@ -70,28 +99,3 @@ def _add(
         )
         for draft in fresh
     ]
-
-
-def unusable(target: Target) -> str | None:
-    """Why nothing can be measured there."""
-    match target.facts.kind:
-        case "missing":
-            return f"{target.path} does not exist. Create the folder, or mount the device there."
-        case "block":
-            return f"{target.path} is a block device. Mount it, and name a folder on it."
-        case "other":
-            return f"{target.path} is neither a folder nor a block device. Name a folder."
-    if not target.facts.writable:
-        return f"{target.path} is not writable. Mend its permissions or mount, or use --become."
-    return None
-
-
-def _too_small(target: Target, needed: int) -> str | None:
-    free = target.facts.free_bytes
-    if free is None or not needed or needed + _SPARE_BYTES <= free:
-        return None
-    return (
-        f"{target.path} has {units.format_size(free)} free, and the test files need "
-        f"{units.format_size(needed + _SPARE_BYTES)}. Free some space, or use a smaller "
-        "--scale or size."
-    )

@@ -12,7 +12,7 @@ from fiolab.model.manifest import Chosen
 from fiolab.model.plan import REPEAT_SEED, SEED, Job, Setting
 from fiolab.model.record import Value
 from fiolab.model.workload import Workload
-from fiolab.plan import jobfile
+from fiolab.plan import devices, jobfile
 from fiolab.plan.estimate import estimate
 from fiolab.plan.fio_options import ENGINES
 from fiolab.plan.jobfile import JobFile
@@ -35,6 +35,8 @@ class Draft:
     # Files by length: those to lay out, and those that the experiment's own jobs create.
     used: dict[str, int] = field(default_factory=dict)
     made: dict[str, int] = field(default_factory=dict)
+    # On a raw device, how far into it they reach.
+    device_bytes: int = 0
 
 
 def _combinations(
@@ -67,7 +69,7 @@ def drafts(chosen: Chosen, host: HostFacts, target: TargetFacts) -> Iterator[Dra
         yield draft
 
 
-def _ordinary() -> tuple[HostFacts, TargetFacts]:
+def ordinary() -> tuple[HostFacts, TargetFacts]:
     """Stands in for a host whose facts are not known."""
     host = HostFacts(cores=4, memory_bytes=8 * units.GIB, engines=tuple(ENGINES))
     host.usable_cpus = (0, 1, 2, 3)
@@ -77,12 +79,12 @@ def _ordinary() -> tuple[HostFacts, TargetFacts]:
 
 
 def expected_params(chosen: Chosen) -> list[dict[str, Value]]:
-    return [params for params, _ in _combinations(chosen, *_ordinary())]
+    return [params for params, _ in _combinations(chosen, *ordinary())]
 
 
 def try_out(chosen: Chosen) -> None:
     """Renders for an ordinary host, so that faults show before a real one is touched."""
-    if not list(itertools.islice(drafts(chosen, *_ordinary()), 200)):
+    if not list(itertools.islice(drafts(chosen, *ordinary()), 200)):
         excluded = " or ".join(f"`{condition}`" for condition in chosen.experiment.exclude)
         if not any(word in excluded for word in ("host.", "target.")):
             raise FiolabError(
@@ -105,19 +107,25 @@ def _fill(draft: Draft, chosen: Chosen, templates: Templates, context: dict[str,
         # With threads there is one process to kill; a forked worker would outlive its parent.
         return parsed.with_defaults({"thread": ""}) if parsed and parsed.jobs() else None
 
-    measured = render(experiment.template)
-    if measured is None:
+    prepare, warm_up = render(experiment.prepare), render(experiment.warm_up)
+    if (measured := render(experiment.template)) is None:
         raise FiolabError(f"{experiment.template} holds no job. Add a section such as [read].")
-    if prepare := render(experiment.prepare):
-        draft.made = longest(files_of(name, job) for name, job in prepare.jobs())
-        draft.prepare = estimate(prepare, target)
-    warm_up = render(experiment.warm_up)
+    draft.made = longest(files_of(name, job) for name, job in (prepare.jobs() if prepare else ()))
     for name, job in (*(warm_up.jobs() if warm_up else ()), *measured.jobs()):
         _check_applies(job, host, target)
         if job.switch("create_on_open"):
             draft.made = longest([draft.made, files_of(name, job)])
         else:
             draft.used = longest([draft.used, files_of(name, job)])
+    if target.kind == "block":
+        # A device's cache is dropped when its last user closes it, so it cannot be kept warm.
+        if experiment.defragment or "extents" in experiment.collect or (warm_up and draft.cached):
+            raise Unavailable(devices.NEEDS_FILES)
+        ranges = devices.Ranges(target.capacity_bytes or 0)
+        prepare, warm_up = (each and ranges.place(each) for each in (prepare, warm_up))
+        measured = ranges.place(measured)
+        draft.device_bytes = ranges.end
+    draft.prepare = estimate(prepare, target) if prepare else None
     draft.warm_up = estimate(warm_up, target) if warm_up else None
     draft.job = estimate(_instrumented(measured, cpus), target)
 

@@ -13,10 +13,18 @@ SETTINGS = {
     "governor": Parameter(
         type="choice",
         choices=[
-            *("performance", "powersave", "dynamic", "ondemand", "conservative", "interactive"),
+            *(
+                "current",
+                "performance",
+                "powersave",
+                "dynamic",
+                "ondemand",
+                "conservative",
+                "interactive",
+            ),
             *("schedutil", "sched_pixel", "walt", "sugov_ext", "energy_aware", "userspace"),
         ],
-        help="The cpufreq governor of every core; `dynamic` is the host's own that follows load.",
+        help="The cpufreq governor of every core; `dynamic` is one that follows load.",
     ),
     "io_is_busy": Parameter(type="bool", help="Whether the governor counts I/O wait as load."),
     "affinity": Parameter(
@@ -64,6 +72,9 @@ def settings_for(
 
 
 def _cpu_settings(params: Mapping[str, Value], host: HostFacts) -> list[Setting]:
+    if params.get("governor") == "current":
+        # Off, too, means as the host has it, or the point could not run without root.
+        params = {"io_is_busy": True} if params.get("io_is_busy") else {}
     if "governor" not in params and "io_is_busy" not in params:
         return []
     if not host.policies:

@@ -63,6 +63,9 @@ class HostFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.facts = path / "facts.txt"
+        self.facts_after = path / "facts-after.txt"
+        self.meter = path / "meter.csv"
+        self.clock = path / "clock.txt"
         self.samples = path / "samples"
 
     def read_entry(self) -> HostEntry:

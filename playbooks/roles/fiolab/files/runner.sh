@@ -26,7 +26,7 @@ run_lanes() {
 
 # target NUMBER PATH COUNTERS: begins a lane in a folder of our own on the target.
 target() {
-    number=$1 counters=$3 work=$2/fiolab-$run_id-$1 fio_flag=
+    number=$1 counters=$3 work=$2/fiolab-$run_id-$1 node='' fio_flag=
     read -r lane _ </proc/self/stat
     identify "$lane" && say "$identity" >"$run/lane.$number.pid"
     proceed
@@ -48,11 +48,12 @@ proceed() {
 
 # experiment NUMBER TICK COLLECTOR...: experiments never share files.
 experiment() {
-    files=$work/$1 tick=$2 unprepared=
+    files=$work/$1 tick=$2 unprepared='' resting=''
     shift 2
     collectors=$*
     { mkdir -p "$files" && cd "$files"; } 2>/dev/null ||
         abandon "cannot write in $work. Is it full, or read-only?"
+    if [ -n "$node" ]; then ln -sfn "$node" device; fi
 }
 
 end_experiment() {
@@ -84,7 +85,8 @@ defragment() {
 # unmeasured LIMIT JOB: on failure, $line says why.
 unmeasured() {
     local job="$run/job.$number" log="$run/log.$number"
-    say "$2" >"$job"
+    say "$2" >"$job" || abandon_full
+    if [ -n "$node" ]; then guard; fi
     run_fio "$1" "$job" /dev/null "$log" ''
     end_watch
     proceed
@@ -95,12 +97,33 @@ unmeasured() {
     return 1
 }
 
-# A sample is `begin`, any of `setting` and `warm_up`, then `measure`.
+# rest SECONDS: the idle baseline for the energy of this experiment's samples.
+rest() {
+    local left=$(($1 * 2))
+    resting=$(
+        take_readings idle
+        while [ "$((left -= 1))" -ge 0 ] && [ ! -e "$run/stop" ]; do
+            nap 0.5
+            take_readings idle
+        done
+    )
+}
+
+# A sample is `begin`, any of `cool_to`, `setting` and `warm_up`, then `measure`.
 begin() {
     proceed
     id=$1 sample=$run/partial/$1 outcome=${unprepared:+failed=$unprepared}
     if [ -e "$run/withdrawn/$id" ]; then outcome=withdrawn; fi
     say "$id" >"$run/now.$number"
+}
+
+# cool_to MILLIDEGREES LIMIT: past the limit the sample goes ahead, and shows its temperature.
+cool_to() {
+    local left="$2"
+    while [ -z "$outcome" ] && [ "$((left -= 1))" -ge 0 ] && too_warm "$1"; do
+        proceed
+        sleep 1
+    done
 }
 
 # setting NAME VALUE FILE...: changes each of the files that exists.
@@ -126,6 +149,7 @@ warm_up() {
 # measure LIMIT JOB
 measure() {
     [ "$outcome" != withdrawn ] || return 0
+    if [ -n "$node" ]; then guard; fi
     { mkdir -p "$sample" && say "$2" >"$sample/job.fio"; } || abandon_full
     {
         if [ -z "$outcome" ]; then
@@ -135,7 +159,9 @@ measure() {
             end_watch
             outcome=exit=$status
         fi
+        say "$resting"
         say "[end]"
+        emit boot /proc/sys/kernel/random/boot_id
         if [ -e "$run/late.$number" ]; then say "time_limit=$1"; fi
         say "$outcome"
     } >"$sample/readings.txt" || abandon_full
@@ -157,7 +183,9 @@ take_readings() {
     local collector
     say "[$1]"
     emit uptime /proc/uptime
-    for collector in $collectors; do "${collector}_read" "$1"; done
+    for collector in $collectors; do
+        if [ "$1" != idle ] || [ "$collector" = sensors ]; then "${collector}_read" "$1"; fi
+    done
 }
 
 # run_fio LIMIT JOB OUTPUT LOG TICKS: sets $status.

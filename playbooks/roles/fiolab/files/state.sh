@@ -15,6 +15,7 @@ export PATH LC_ALL
 umask 022
 
 CPUS=/sys/devices/system/cpu
+CLASS=/sys/class
 
 android=
 scratch=/var/tmp

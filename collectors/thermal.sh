@@ -1,0 +1,20 @@
+# Temperatures, and the signs that a host is slowing itself for heat.
+
+thermal_facts() {
+    local folder
+    for folder in "$CLASS"/thermal/thermal_zone*; do
+        if [ -e "$folder" ]; then sensor zone "$folder" type temp; fi
+    done
+    for folder in "$CLASS"/thermal/cooling_device*; do
+        if [ -e "$folder" ]; then sensor cooling "$folder" type cur_state; fi
+    done
+    # Not drivetemp: asking a disk its temperature can spin it up.
+    for folder in "$CLASS"/hwmon/*; do
+        first_line "$folder/name" || continue
+        case $line in nvme | k10temp) sensor chip "$folder" name temp1_input temp1_max ;; esac
+    done
+    sensor x86 "$CPUS/cpu0/thermal_throttle" package_throttle_count core_throttle_count
+    for folder in /sys/devices/platform/soc*/*:firmware; do
+        if [ -e "$folder" ]; then sensor raspberry "$folder" get_throttled; fi
+    done
+}

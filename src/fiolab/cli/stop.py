@@ -1,0 +1,37 @@
+"""`fiolab stop`"""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from fiolab.cli import options
+from fiolab.cli.terminal import tell
+from fiolab.errors import Exit
+
+if TYPE_CHECKING:
+    from fiolab.fleet.ansible import Fleet
+
+
+@click.command("stop")
+@click.argument("run", type=options.RUN)
+@options.fleet
+def command(run: Path, fleet: "Fleet") -> Exit:
+    """Stop a run, restore its hosts, and report what finished.
+
+    Exits 0 once every host has ended, though the run be incomplete.
+    """
+    from fiolab.cli import controller
+
+    folder = controller.reopen(run, fleet)
+    if folder.has_controller():
+        tell("Asking the fiolab that follows this run to stop it.")
+        folder.request_stop()
+        while folder.has_controller():
+            time.sleep(0.2)
+    else:
+        controller.drive(folder, fleet, stop=True)
+    controller.conclude(folder)
+    ended = [host.read_progress() for host in folder.hosts()]
+    return Exit.OK if all(p.over and not p.lost for p in ended) else Exit.INCOMPLETE

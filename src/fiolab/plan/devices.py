@@ -1,0 +1,105 @@
+"""Raw block devices: who may write to one, and how a job's files become ranges of it."""
+
+from dataclasses import dataclass, field
+
+from fiolab.model.facts import TargetFacts
+from fiolab.model.plan import TargetEntry
+from fiolab.model.workload import Workload
+from fiolab.plan.jobfile import JobFile, Section
+from fiolab.plan.layout import files_of
+from fiolab.plan.settings import Unavailable
+from fiolab.units import MIB, format_size
+
+NEEDS_FILES = "it needs files, and the target is a raw device"
+# The runner links this name to the device.
+_NODE = "device"
+_FILE_OPTIONS = ("filename_format", "filesize", "nrfiles", "nr_files", "create_on_open", "unlink")
+
+
+def writes(job: Workload) -> bool:
+    """Anything but a plain read counts as a write."""
+    return not job.only_reads or any(name.startswith("trim_") for name in job.options)
+
+
+def identifiers(entry: TargetEntry, facts: TargetFacts) -> list[str]:
+    """What `allow_erase` must name. A volume is not identified by the disks that it lies on."""
+    own = facts.members == (facts.sysfs,)
+    return [name for name in (facts.serial, facts.wwn) if name and own] or [entry.path]
+
+
+def may_erase(entry: TargetEntry, facts: TargetFacts) -> bool:
+    return entry.allow_erase in identifiers(entry, facts)
+
+
+def objection(entry: TargetEntry, facts: TargetFacts) -> str | None:
+    """Why the device must not be written to; None if it may."""
+    name = identifiers(entry, facts)[0]
+    device = f"{entry.path} ({facts.summary}, {format_size(facts.capacity_bytes or 0)})"
+    if facts.uses:
+        return (
+            f"{device} is in use: {'; '.join(facts.uses[:3])}. "
+            "Name a folder on it instead, or release it first."
+        )
+    if not may_erase(entry, facts):
+        wrong = f"allow_erase names '{entry.allow_erase}', but " if entry.allow_erase else ""
+        return (
+            f"{wrong}{device} is read-only to fiolab, and this plan writes. To destroy all that "
+            f"is on it, add --allow-erase '{name}'; or choose experiments that only read."
+        )
+    if not facts.writable:
+        return f"{device} is not writable. Use --become."
+    if "unreadable" in facts.contents:
+        return (
+            f"{device} cannot be read, so what it holds is unknown. Check it, and that od exists."
+        )
+    if "zfs_member" in facts.contents and not facts.exclusive_checked:
+        return f"{device} is part of a ZFS pool that may be imported. Run `zpool labelclear` on it."
+    if not set(facts.contents) <= set(entry.erase_contents):
+        found = ",".join(facts.contents)
+        return f"{device} holds {found}. To destroy that too, add --erase-contents {found}."
+    return None
+
+
+@dataclass
+class Ranges:
+    """Gives each file of one point a range of the device, in order of first use."""
+
+    capacity: int
+    end: int = 0
+    _starts: dict[str, int] = field(default_factory=dict)
+
+    def place(self, jobfile: JobFile) -> JobFile:
+        sections = []
+        for name, job in jobfile.jobs():
+            section = Section(name, dict(job.options))
+            if job.ioengine != "cpuio":
+                self._place(section, job, files_of(name, job))
+            sections.append(section)
+        return JobFile(sections)
+
+    def _place(self, section: Section, job: Workload, files: dict[str, int]) -> None:
+        several = job.number("nrfiles", 1) > 1 or ":" in job.options.get("filename", "")
+        if several or job.ioengine == "falloc":
+            raise Unavailable(NEEDS_FILES)
+        length = max(files.values())
+        stride = -(-length // MIB) * MIB
+        start = self._starts.setdefault(next(iter(files)), self.end)
+        needed = start + stride * (len(files) - 1) + length
+        if needed > self.capacity:
+            raise Unavailable(f"it needs {format_size(needed)}, more than the device has")
+        self.end = max(self.end, start + stride * len(files))
+        for option in _FILE_OPTIONS:
+            section.options.pop(option, None)
+        section.set("filename", _NODE)
+        section.set("allow_file_create", "0")
+        section.set("size", str(job.number("size") or length - job.number("offset")))
+        section.set("offset", str(start + job.number("offset")))
+        if len(files) > 1:
+            section.set("offset_increment", str(stride + job.number("offset_increment")))
+
+
+def fill_job(size: int) -> JobFile:
+    """An SSD answers reads of blocks that were never written without touching its flash."""
+    options = {"thread": "", "filename": _NODE, "allow_file_create": "0", "rw": "write"}
+    options |= {"bs": str(min(MIB, size)), "size": str(size), "direct": "1", "refill_buffers": "1"}
+    return JobFile([Section("layout", options | {"end_fsync": "1"})])

@@ -1,0 +1,69 @@
+"""Why a target must not be measured as planned. All of it is found before anything is written."""
+
+from fiolab import units
+from fiolab.model.facts import TargetFacts
+from fiolab.model.manifest import Manifest
+from fiolab.model.plan import HostEntry, Plan, TargetEntry
+from fiolab.plan import devices
+from fiolab.plan.steps import jobs_on
+
+# For the filesystem's own records, and so that no neighbour finds the disk full.
+_SPARE_BYTES = 16 * units.MIB
+
+
+def unusable(target: TargetEntry, facts: TargetFacts) -> str | None:
+    """Why nothing at all can be measured there."""
+    match facts.kind:
+        case "missing":
+            return f"{target.path} does not exist. Create the folder, or mount the device there."
+        case "other":
+            return f"{target.path} is neither a folder nor a block device. Name a folder."
+        case "block" if not facts.readable:
+            return f"{target.path} is a block device that this user cannot read. Use --become."
+        case "block" if not facts.capacity_bytes:
+            return f"{target.path} has no size. Is a medium in it?"
+        case "directory" if not facts.writable:
+            return f"{target.path} is not writable. Mend its permissions or mount, or use --become."
+    if facts.filesystem == "devtmpfs":
+        return f"{target.path} is a folder of device nodes. Name a device, or a folder on one."
+    return None
+
+
+def refusal(
+    manifest: Manifest, host: HostEntry, facts: TargetFacts, plan: Plan, number: int
+) -> str | None:
+    target, jobs = host.targets[number], jobs_on(plan, number)
+    chosen = {
+        manifest.chosen[p.chosen].name: manifest.chosen[p.chosen] for p in plan.points if p.job
+    }
+    heavy = [name for name, one in chosen.items() if one.experiment.heavy]
+    if problem := unusable(target, facts):
+        return problem
+    if heavy and host.default_target:
+        return (
+            f"{heavy[0]} writes a great deal, so it never takes the default target. "
+            "Name one with --target, or fiolab_targets."
+        )
+    if facts.kind == "block":
+        if any(job.writes for job in jobs) and (problem := devices.objection(target, facts)):
+            return problem
+    elif problem := _too_small(target, facts, plan.space_bytes[number], bool(heavy)):
+        return problem
+    if (written := sum(job.written_bytes for job in jobs)) > manifest.max_written_bytes:
+        return (
+            f"the plan would write about {units.format_size(written)} to {target.path}, over the "
+            f"limit of {units.format_size(manifest.max_written_bytes)}. Use a smaller --scale, "
+            "or raise --max-written."
+        )
+    return None
+
+
+def _too_small(target: TargetEntry, facts: TargetFacts, needed: int, heavy: bool) -> str | None:
+    spare = (facts.total_bytes or 0) // 10 if heavy else _SPARE_BYTES
+    if facts.free_bytes is None or not needed or needed + spare <= facts.free_bytes:
+        return None
+    return (
+        f"{target.path} has {units.format_size(facts.free_bytes)} free, and the test files need "
+        f"{units.format_size(needed)} with {units.format_size(spare)} to spare. Free some space, "
+        "or use a smaller --scale or size."
+    )
