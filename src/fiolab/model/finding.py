@@ -12,12 +12,12 @@ Analysis = Literal["figure", "ratio", "knee", "fit"]
 
 # How each analysis can come out. Advice is written for these.
 OUTCOMES: dict[Analysis, tuple[str, ...]] = {
-    "figure": ("found",),
+    "figure": ("found", "higher", "lower", "unclear"),
     "ratio": ("higher", "lower", "same", "unclear"),
     "knee": ("found", "rising", "same", "unclear"),
     "fit": ("found", "unclear"),
 }
-# In `of` and `against`, the least and the greatest value that a numeric parameter took.
+# In `where`, `of` and `against`: the least and the greatest value that a numeric parameter took.
 EXTREMES = ("min", "max")
 
 
@@ -31,10 +31,10 @@ class Published(Record):
 
 
 class Proof(Record):
-    """A counter that must be `factor` times higher for `of`, if the cause is the one claimed."""
+    """A counter that must be higher for `of`, if the cause is the one claimed."""
 
     metric: str
-    factor: float = Field(4, gt=1)
+    more_by: float = Field(gt=0)
     otherwise: str
 
 
@@ -50,12 +50,14 @@ class FindingSpec(Record):
     where: dict[str, Value] = {}
     # The axis of a knee or a fit; in a ratio, the axis along which the gap may close.
     x: str | None = None
-    of: dict[str, Value] = {}
+    of: dict[str, list[Value]] = {}
     against: dict[str, Value] = {}
     # Parameters of which a ratio takes whichever value does best.
     best: list[str] = []
-    show: Literal["times", "share", "difference"] = "times"
+    show: Literal["times", "share", "difference", "overhead"] = "times"
     proof: Proof | None = None
+    # What a figure is judged higher or lower than, in the metric's own unit.
+    threshold: float | None = None
     # Metrics and facts of the target to quote with the result.
     beside: list[str] = []
     # The sentence up to the result.

@@ -8,11 +8,14 @@ from fiolab.model.facts import TargetFacts
 from fiolab.model.finding import EXTREMES, OUTCOMES, FindingSpec
 from fiolab.model.metrics import METRICS
 from fiolab.model.parameter import Parameter
+from fiolab.model.record import Value
 from fiolab.plan.document import Document, Place
 from fiolab.plan.settings import SETTINGS
 
 _NUMERIC = ("size", "rate", "seconds", "int", "number")
-_RATIO_KEYS = ("of", "against", "best", "show", "proof")
+_OWNERS = dict.fromkeys(("of", "against", "best", "show", "proof"), "ratio") | {
+    "threshold": "figure"
+}
 _FACTS = (*vars(TargetFacts()), "direct_access")
 
 
@@ -59,13 +62,15 @@ class _Check:
         spec, metric = self.spec, METRICS[self.spec.metric]
         if spec.analysis == "ratio":
             self.require(spec.against, (), "a ratio needs its baseline. Add `against`.")
-            self.require(spec.of != spec.against, ("of",), "this is the baseline. Change it.")
-            for name in spec.of:
+        for key, owner in _OWNERS.items():
+            message = f"'{key}' belongs to a {owner}, not a {spec.analysis}. Remove it."
+            self.require(
+                key not in spec.model_fields_set or owner == spec.analysis, (key,), message
+            )
+        for key in ("of", "best"):
+            for name in getattr(spec, key):
                 message = f"the baseline needs a value of '{name}' too. Add it to `against`."
-                self.require(name in spec.against, ("of", name), message)
-        for key in _RATIO_KEYS if spec.analysis != "ratio" else ():
-            message = f"'{key}' belongs to a ratio, not a {spec.analysis}. Remove it."
-            self.require(key not in spec.model_fields_set, (key,), message)
+                self.require(name in spec.against, (key, name), message)
         if spec.analysis == "knee" or spec.best:
             message = f"neither end of '{spec.metric}' is the better one. Name another metric."
             self.require(metric.better, ("metric",), message)
@@ -80,20 +85,28 @@ class _Check:
         message = f"'{spec.x}' has no order. Name a size, rate, time or number."
         self.require(self.parameters[spec.x].type in _NUMERIC, ("x",), message)
         message = f"'{spec.x}' cannot be both the axis and compared. Remove `x`."
-        self.require(spec.x not in (*spec.of, *spec.best), ("x",), message)
+        self.require(spec.x not in spec.against, ("x",), message)
 
     def values(self) -> None:
-        for key in ("where", "of", "against"):
-            chosen = getattr(self.spec, key)
+        spec = self.spec
+        for key, chosen in (("where", spec.where), ("against", spec.against)):
             for name, text in chosen.items():
-                if name == "direction":
-                    self.known((key, name), text, ("read", "write", "trim"), "direction")
-                parameter = self.parameters.get(name)
-                if not parameter or (
-                    text in EXTREMES and key != "where" and parameter.type in _NUMERIC
-                ):
-                    continue
-                try:
-                    chosen[name] = parameter.parse(str(text))
-                except ValueError as error:
-                    raise self.document.error((*self.place, key, name), str(error)) from None
+                chosen[name] = self.typed((key, name), name, text)
+        for name, texts in spec.of.items():
+            self.require(texts, ("of", name), "there are no values. Give at least one.")
+            spec.of[name] = [self.typed(("of", name), name, text) for text in texts]
+        baseline = {name: [value] for name, value in spec.against.items()}
+        self.require(
+            not spec.of or spec.of != baseline, ("of",), "this is the baseline. Change it."
+        )
+
+    def typed(self, at: Place, name: str, text: Value) -> Value:
+        if name == "direction":
+            self.known(at, str(text), ("read", "write", "trim"), "direction")
+        parameter = self.parameters.get(name)
+        if not parameter or (text in EXTREMES and parameter.type in _NUMERIC):
+            return text
+        try:
+            return parameter.parse(str(text))
+        except ValueError as error:
+            raise self.document.error((*self.place, *at), str(error)) from None

@@ -1,0 +1,33 @@
+"""The time of one read, from a data sheet: seek + rotation + transfer + overhead."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Drive:
+    """An SSD has no seek and no rpm."""
+
+    bytes_per_s: float
+    overhead_s: float
+    seek_s: float = 0.0
+    rpm: float | None = None
+
+    @property
+    def rotation_s(self) -> float:
+        """Half a turn, the mean wait for the first byte to come round."""
+        return 30 / self.rpm if self.rpm else 0.0
+
+    @property
+    def fixed_s(self) -> float:
+        return self.seek_s + self.rotation_s + self.overhead_s
+
+    @property
+    def equal_at_bytes(self) -> float:
+        """The size whose transfer takes as long as all the rest."""
+        return self.fixed_s * self.bytes_per_s
+
+    def transfer_s(self, size_bytes: float) -> float:
+        return size_bytes / self.bytes_per_s
+
+    def read_s(self, size_bytes: float) -> float:
+        return self.fixed_s + self.transfer_s(size_bytes)

@@ -1,0 +1,66 @@
+"""Answers each experiment's question from one target's samples. docs/findings.md gives the rules.
+
+An analysis is a module with `cases(subject)` and `lead(subject)`, its sentence's default opening.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from fiolab.analysis.findings import figure, fit, knee, ratio
+from fiolab.analysis.findings.subject import Subject, matching, resolved
+from fiolab.analysis.findings.wording import Wording, prove
+from fiolab.analysis.measurements import Measurement, measurements
+from fiolab.model.experiment import Experiment
+from fiolab.model.facts import TargetFacts
+from fiolab.model.finding import Finding, FindingSpec
+from fiolab.model.flags import FLAGS
+from fiolab.model.run import Run
+
+_ANALYSES = {"figure": figure, "ratio": ratio, "knee": knee, "fit": fit}
+
+
+def findings(run: Run) -> list[Finding]:
+    """By target, then as declared. One whose metric or points were not measured is left out."""
+    experiments = run.manifest.experiments
+    declaring = {name for name, experiment in experiments.items() if experiment.findings}
+    facts = {(host.name, t.name): t.facts for host in run.hosts for t in host.targets}
+    groups: dict[tuple[str, str, str], list[Measurement]] = {}
+    for m in measurements(row for row in run.rows if row.sample.experiment in declaring):
+        groups.setdefault((m.host, m.target, m.like.experiment), []).append(m)
+    return [
+        finding
+        for (host, target, name), group in groups.items()
+        for spec in experiments[name].findings
+        if (finding := _finding(spec, experiments[name], group, facts[host, target]))
+    ]
+
+
+def _finding(
+    spec: FindingSpec, experiment: Experiment, group: Sequence[Measurement], facts: TargetFacts
+) -> Finding | None:
+    chosen = matching(resolved(spec.where, group), group)
+    for metric in (spec.metric, f"estimated_{spec.metric}"):
+        if measured := [m for m in chosen if (v := m.values(metric)) and math.isfinite(sum(v))]:
+            break
+    else:
+        return None
+    subject, analysis = Subject(spec, experiment, metric, measured), _ANALYSES[spec.analysis]
+    if not (cases := analysis.cases(subject)):
+        return None
+    for case in cases:
+        prove(subject, case)
+    wording, first = Wording(subject, cases, facts), group[0]
+    return Finding(
+        run=first.run,
+        host=first.host,
+        target=first.target,
+        experiment=first.like.experiment,
+        title=spec.title if metric == spec.metric else f"{spec.title} (estimate)",
+        text=wording.text(spec.says or analysis.lead(subject)),
+        clear=wording.clear,
+        published=str(spec.published) if spec.published else None,
+        flags=tuple(flag for flag in FLAGS if flag in wording.flags),
+        metric=metric,
+        quantities=tuple(replace(q, outcome=c.outcome) for c in cases for q in c.quantities),
+    )

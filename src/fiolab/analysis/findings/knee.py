@@ -1,0 +1,57 @@
+"""The knee of a curve: the first value of a parameter that comes close to the best."""
+
+from fiolab.analysis.findings.levels import Estimate, Level, first_reaching, levels, ratio
+from fiolab.analysis.findings.phrases import percent, with_interval
+from fiolab.analysis.findings.ratio import judge
+from fiolab.analysis.findings.subject import Case, Choice, Subject
+from fiolab.analysis.intervals import mean_interval
+from fiolab.analysis.measurements import Measurement
+
+ENOUGH = 0.95
+
+
+def lead(subject: Subject) -> str:
+    return f"{subject.metric.label} comes"
+
+
+def cases(subject: Subject) -> list[Case]:
+    positive = [m for m in subject.group if min(m.values(subject.metric_name)) > 0]
+    curves = [(choice, curve) for choice, curve in subject.curves(positive) if curve[1:]]
+    return [_knee(subject, choice, curve, len(curves)) for choice, curve in curves]
+
+
+def _knee(subject: Subject, choice: Choice, curve: list[Measurement], curves: int) -> Case:
+    higher = subject.metric.better == "higher"
+    points = list(levels(curve, subject.metric_name).values())
+    top = (max if higher else min)(range(len(points)), key=lambda n: points[n].mean)
+
+    def share(point: Level, of: Level, tests: int) -> Estimate:
+        return ratio(point, of, tests) if higher else ratio(of, point, tests)
+
+    def of_the_best(point: Level) -> Estimate:
+        """Against every other point, since the one that looks best may not be."""
+        shares = [share(point, other, len(points) - 1) for other in points if other is not point]
+        return Estimate(
+            *(None if None in ends else min(ends) for ends in zip(*shares, strict=True))
+        )  # type: ignore[arg-type]
+
+    xs = [subject.x(measurement) for measurement in curve]
+    knee = first_reaching(xs, [of_the_best(point) for point in points], ENOUGH)
+    assert knee
+    # The best was picked after the fact, so every pair counts as a test.
+    pairs = curves * len(points) * (len(points) - 1) // 2
+    verdicts = {judge(share(p, points[top], pairs)) for p in points if p is not points[top]}
+    interval = mean_interval(curve[top].values(subject.metric_name))
+    best = Estimate(interval.mean, interval.low, interval.high)
+    near = (
+        f"within {percent(1 - ENOUGH)} of the best, {with_interval(best, subject.metric.format)},"
+    )
+    if "lower" in verdicts:
+        outcome = "rising" if knee.value == xs[-1] else "found"
+    else:
+        outcome = "same" if verdicts == {"same"} else "unclear"
+    place = with_interval(knee, subject.format_x)
+    case = Case(choice, outcome, f"{near} at {place}", curve, [curve[xs.index(knee.value)]])
+    if outcome == "rising":
+        case.result += ", the last value tried"
+    return case.record("knee", str(subject.spec.x), knee).record("best", subject.metric.unit, best)

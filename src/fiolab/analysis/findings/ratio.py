@@ -1,0 +1,147 @@
+"""One setting against another: how many times as much, and where along an axis the gap closes."""
+
+from collections.abc import Sequence
+from itertools import product
+
+from fiolab.analysis.findings.levels import (
+    Estimate,
+    Level,
+    Levels,
+    difference,
+    first_reaching,
+    levels,
+    ratio,
+)
+from fiolab.analysis.findings.phrases import percent, signed, times, with_interval
+from fiolab.analysis.findings.subject import Case, Choice, Subject, matching, resolved
+from fiolab.analysis.measurements import Measurement
+
+# A smaller change is no effect, however sure; an interval within the wider bounds is "the same".
+LEAST_EFFECT = 1.05
+SAME = 1.1
+# A gap this narrow has closed.
+CLOSED = 1.25
+
+Baselines = dict[Measurement, Measurement]
+
+
+def lead(subject: Subject) -> str:
+    spec, describe = subject.spec, subject.experiment.describe
+    single = {name: values[0] for name, values in spec.of.items() if not values[1:]}
+    of = f" with {describe(resolved(single, subject.group))}" if single else ""
+    against = describe(resolved(spec.against, subject.group))
+    return f"{subject.metric.label}{of}, against {against}, is"
+
+
+def cases(subject: Subject) -> list[Case]:
+    baselines = _baselines(subject)
+    if not baselines:
+        return []
+    level = levels(list(dict.fromkeys([*baselines, *baselines.values()])), subject.metric_name)
+    if subject.spec.x:
+        positive = [m for m, base in baselines.items() if min(level[m].mean, level[base].mean) > 0]
+        return [_gap(subject, *curve, baselines, level) for curve in subject.curves(positive)]
+    found = []
+    pick = max if subject.metric.better == "higher" else min
+    for choice, rivals in subject.split(baselines, over=subject.spec.best):
+        of = pick(rivals, key=lambda m: level[m].mean)
+        # Every rival counts as a test, or the luckiest of them would look like a gain.
+        case = _compared(subject, choice, (of, baselines[of]), level, tests=len(baselines))
+        if subject.spec.best:
+            base = baselines[of].dimensions
+            changed = {n: v for n in subject.spec.best if (v := of.dimensions[n]) != base[n]}
+            case.result += f" with {subject.label(changed)}"
+        found.append(case)
+    return found
+
+
+def _baselines(subject: Subject) -> Baselines:
+    """Each measurement that `of` chooses, and the one that differs from it only by `against`."""
+    spec, group = subject.spec, subject.group
+    against = resolved(spec.against, group)
+    choices = (dict(zip(spec.of, values, strict=True)) for values in product(*spec.of.values()))
+    chosen = {m for choice in choices for m in matching(resolved(choice, group), group)}
+    return {
+        measurement: baseline
+        for _, alike in subject.split(group, over=against)
+        for baseline in matching(against, alike)[:1]
+        for measurement in alike
+        if measurement in chosen and measurement is not baseline
+    }
+
+
+def judge(change: Estimate) -> str:
+    """The outcome of a ratio."""
+    if change.above(1) and change.value >= LEAST_EFFECT:
+        return "higher"
+    if change.below(1) and change.value <= 1 / LEAST_EFFECT:
+        return "lower"
+    return "same" if change.above(1 / SAME) and change.below(SAME) else "unclear"
+
+
+def _compared(
+    subject: Subject, choice: Choice, pair: Sequence[Measurement], level: Levels, tests: int
+) -> Case:
+    of, against = (level[measurement] for measurement in pair)
+    outcome, name, unit, estimate, result = _shown(subject, of, against, tests)
+    case = Case(choice, outcome, result, pair, pair)
+    form = subject.metric.format
+    case.detail = f": {form(of.mean)} against {form(against.mean)}"
+    return case.record(name, unit, estimate)
+
+
+def _shown(
+    subject: Subject, of: Level, against: Level, tests: int
+) -> tuple[str, str, str, Estimate, str]:
+    metric, show = subject.metric, subject.spec.show
+    if show == "difference" or min(of.mean, against.mean) <= 0:
+        gap = difference(of, against, tests)
+        # Judged by the interval that is shown. Of a baseline of zero, any change is large.
+        scale = abs(against.mean) or 1e-30
+        change = Estimate(
+            1 + gap.value / scale, *(e if e is None else 1 + e / scale for e in gap[1:])
+        )
+        return (
+            judge(change),
+            "difference",
+            metric.unit,
+            gap,
+            with_interval(gap, signed(metric.format)),
+        )
+    change = ratio(of, against, tests)
+    if show == "overhead":
+        share = Estimate(1 - 1 / change.value, *(end and 1 - 1 / end for end in change[1:]))
+        return judge(change), "overhead", "", share, with_interval(share, percent)
+    result = with_interval(change, percent if show == "share" else times)
+    return judge(change), "ratio", "", change, result
+
+
+def _gap(
+    subject: Subject, choice: Choice, curve: list[Measurement], baselines: Baselines, level: Levels
+) -> Case:
+    """The widest gap along the axis, and the first place beyond it where the two meet."""
+    changes = [ratio(level[m], level[baselines[m]], len(baselines)) for m in curve]
+    sure = [n for n, change in enumerate(changes) if judge(change) in ("higher", "lower")]
+    widest = max(
+        sure or range(len(curve)), key=lambda n: max(changes[n].value, 1 / changes[n].value)
+    )
+    xs, change = [subject.x(m) for m in curve], changes[widest]
+    outcome = judge(change) if sure or all(judge(c) == "same" for c in changes) else "unclear"
+    result = f"{with_interval(change, times)} at {subject.format_x(xs[widest])}"
+    used = [*curve, *(baselines[m] for m in curve)]
+    case = Case(choice, outcome, result, used, [curve[widest], baselines[curve[widest]]])
+    case.record("ratio", "", change)
+    if not sure or curve[widest] is curve[-1]:
+        return case
+    # As the slower side's share of the faster, which rises as the gap closes.
+    shares = [_inverse(c) if change.value > 1 else c for c in changes[widest:]]
+    if closes := first_reaching(xs[widest:], shares, 1 / CLOSED):
+        place = with_interval(closes, subject.format_x)
+        case.result += f", and the gap is under {percent(CLOSED - 1)} at {place}"
+        return case.record("closes_at", str(subject.spec.x), closes)
+    case.result += f", and {with_interval(changes[-1], times)} at {subject.format_x(xs[-1])}"
+    return case
+
+
+def _inverse(change: Estimate) -> Estimate:
+    return Estimate(1 / change.value, *(end and 1 / end for end in (change.high, change.low)))

@@ -1,0 +1,103 @@
+"""What an analysis is given: one finding's spec, and one target's measurements that it is about."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from fiolab.analysis.findings.levels import Estimate
+from fiolab.analysis.measurements import Measurement, varying
+from fiolab.model.experiment import Experiment
+from fiolab.model.finding import EXTREMES, FindingSpec, Quantity
+from fiolab.model.metrics import METRICS, Metric
+from fiolab.model.record import Value
+
+Choice = Mapping[str, Value]
+
+
+@dataclass
+class Case:
+    """An analysis's result for one value of each dimension that the spec leaves open."""
+
+    choice: Choice
+    outcome: str
+    # The words that follow the spec's `says`.
+    result: str
+    used: Sequence[Measurement]
+    # The measurements whose other metrics are quoted beside the result.
+    quoted: Sequence[Measurement]
+    quantities: list[Quantity] = field(default_factory=list)
+    # More, for a sentence that holds no other case.
+    detail: str = ""
+
+    def record(self, name: str, unit: str, estimate: Estimate) -> "Case":
+        self.quantities.append(Quantity(name, dict(self.choice), self.outcome, unit, *estimate))
+        return self
+
+
+@dataclass
+class Subject:
+    spec: FindingSpec
+    experiment: Experiment
+    # The spec's own, or its estimate where that was not measured.
+    metric_name: str
+    group: Sequence[Measurement]
+
+    @property
+    def metric(self) -> Metric:
+        return METRICS[self.metric_name]
+
+    @cached_property
+    def dimensions(self) -> list[str]:
+        return varying(self.group)
+
+    def split(
+        self, group: Iterable[Measurement], *, over: Collection[str | None] = ()
+    ) -> list[tuple[Choice, list[Measurement]]]:
+        """Into cases, each of which differs within only in the dimensions `over`."""
+        names = [name for name in self.dimensions if name not in over]
+        cases: dict[tuple[tuple[str, Value], ...], list[Measurement]] = {}
+        for measurement in group:
+            own = measurement.dimensions
+            cases.setdefault(tuple((n, own[n]) for n in names if n in own), []).append(measurement)
+        return [(dict(choice), members) for choice, members in cases.items()]
+
+    def x(self, measurement: Measurement) -> float:
+        return float(measurement.params[str(self.spec.x)])
+
+    def curves(self, group: Iterable[Measurement]) -> list[tuple[Choice, list[Measurement]]]:
+        """The cases along the spec's axis, in its order."""
+        on_axis = sorted((m for m in group if self.spec.x in m.params), key=self.x)
+        return self.split(on_axis, over=[self.spec.x])
+
+    def format_x(self, value: float) -> str:
+        return self.label({str(self.spec.x): value})
+
+    def label(self, choice: Choice) -> str:
+        """In the fewest words: a name or a size speaks for itself, a count or a switch does not."""
+
+        def word(name: str, value: Value) -> str:
+            parameter = self.experiment.parameters.get(name)
+            text = parameter.format(value) if parameter else str(value)
+            bare = isinstance(value, str) or (
+                parameter and parameter.type in ("size", "rate", "seconds")
+            )
+            return text if bare else f"{name}={text}"
+
+        return " ".join(word(name, value) for name, value in choice.items())
+
+
+def resolved(choice: Choice, group: Sequence[Measurement]) -> dict[str, Value]:
+    """With `min` and `max` replaced by the values that were measured."""
+
+    def value(name: str, wanted: Value) -> Value:
+        taken = [m.dimensions.get(name) for m in group]
+        numbers = [each for each in taken if isinstance(each, int | float)]
+        if wanted not in EXTREMES or not numbers:
+            return wanted
+        return min(numbers) if wanted == "min" else max(numbers)
+
+    return {name: value(name, wanted) for name, wanted in choice.items()}
+
+
+def matching(choice: Choice, group: Sequence[Measurement]) -> list[Measurement]:
+    return [m for m in group if choice.items() <= m.dimensions.items()]

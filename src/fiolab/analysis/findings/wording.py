@@ -1,0 +1,150 @@
+"""Puts a finding's cases into sentences, with their proof, their caveats and the advice."""
+
+from collections.abc import Collection, Sequence
+from statistics import fmean
+
+from fiolab.analysis.findings.phrases import listed, name_intervals
+from fiolab.analysis.findings.subject import Case, Subject
+from fiolab.analysis.measurements import Measurement
+from fiolab.model.facts import TargetFacts
+from fiolab.model.metrics import METRICS
+
+# Past this a sentence is a table, and the report has that.
+_MOST_CASES = 8
+_UNSURE = ("same", "unclear")
+_CAVEATS = {
+    "too-short": "some samples were too short to time well",
+    "foreign-io": "something else used the device meanwhile",
+    "not-queued": "some requests were not queued at the device",
+    "throttled": "the host slowed itself for heat",
+    "unverified": "no counters show that the I/O reached a device",
+}
+
+
+class Wording:
+    def __init__(self, subject: Subject, cases: Sequence[Case], facts: TargetFacts) -> None:
+        self.subject, self.spec, self.cases, self.facts = subject, subject.spec, cases, facts
+        self.flags = {flag for case in cases for m in case.used for flag in m.flags}
+        self._names = _telling(cases)
+
+    @property
+    def clear(self) -> bool:
+        sure = any(case.outcome not in (*_UNSURE, "unproven") for case in self.cases)
+        return sure and "cache-hit" not in self.flags
+
+    def text(self, lead: str) -> str:
+        sentences = [self._verdict(), f"{lead.strip()} {self._results()}.", *self._evidence()]
+        if "cache-hit" in self.flags:
+            sentences.append("The page cache served some of this, so it does not judge the device.")
+        else:
+            sentences += self._advice()
+        if any(self._lone(case) for case in self.cases):
+            sentences.append("One repeat gives no interval; use --repeats 3 to decide.")
+        if caveats := [words for flag, words in _CAVEATS.items() if flag in self.flags]:
+            sentences.append(f"Take care: {listed(caveats)}.")
+        if self.subject.metric_name != self.spec.metric:
+            sentences.append(
+                "This is an estimate from the device's power table, not a measurement."
+            )
+        return name_intervals(" ".join(" ".join(filter(None, sentences)).split()))
+
+    def _lone(self, case: Case) -> bool:
+        return any(len(m.values(self.subject.metric_name)) == 1 for m in case.used)
+
+    def _label(self, case: Case) -> str:
+        return self.subject.label({n: case.choice[n] for n in self._names if n in case.choice})
+
+    def _labels(self, cases: Sequence[Case]) -> str:
+        if len(cases) == len(self.cases) != 2:
+            return "every case" if cases[1:] else "this case"
+        return _some([self._label(case) for case in cases])
+
+    def _with(self, outcomes: Collection[str]) -> list[Case]:
+        return [case for case in self.cases if case.outcome in outcomes]
+
+    def _no_effect(self, case: Case) -> bool:
+        return case.outcome in _UNSURE and self.spec.analysis != "figure" and not self._lone(case)
+
+    def _verdict(self) -> str:
+        return "No clear effect." if all(map(self._no_effect, self.cases)) else ""
+
+    def _results(self) -> str:
+        if len(self.cases) == 1:
+            return self.cases[0].result + self.cases[0].detail
+        unsure = [case for case in self.cases if self._no_effect(case)]
+        sure = [case for case in self.cases if not self._no_effect(case)]
+        first, second = (
+            _some([f"{case.result} for {self._label(case)}" for case in cases])
+            for cases in (sure, unsure)
+        )
+        return (
+            f"{first}; there is no clear effect in {second}" if sure and unsure else first or second
+        )
+
+    def _evidence(self) -> list[str]:
+        proof = self.spec.proof
+        names = dict.fromkeys([*([proof.metric] if proof else []), *self.spec.beside])
+        sentences = [self._quoted(n) if n in METRICS else self._fact(n) for n in names]
+        if proof and (unproven := self._with(["unproven"])):
+            if all(m.values(proof.metric) for case in unproven for m in case.quoted):
+                sentences.append(proof.otherwise.replace("{cases}", self._labels(unproven)))
+            else:
+                sentences.append(f"The cause is unproven: {proof.metric} could not be measured.")
+        return sentences
+
+    def _quoted(self, name: str) -> str:
+        alike: dict[str, list[Case]] = {}
+        for case in self.cases:
+            if all(m.values(name) for m in case.quoted):
+                figures = (METRICS[name].format(fmean(m.values(name))) for m in case.quoted)
+                alike.setdefault(" against ".join(figures), []).append(case)
+        parts = [
+            figures if len(cases) == len(self.cases) else f"{figures} for {self._labels(cases)}"
+            for figures, cases in alike.items()
+        ]
+        return f"{METRICS[name].label}: {_some(parts)}." if parts else ""
+
+    def _fact(self, name: str) -> str:
+        if name == "direct_access":
+            dax = "The target is mounted with DAX, so mmap reads the device itself, with no cache."
+            return dax if self.facts.direct_access else ""
+        value = getattr(self.facts, name)
+        described = TargetFacts(**{name: value}).described() or {name: value}
+        label, text = next(iter(described.items()))
+        return "" if value is None else f"The kernel reports {label[0].lower()}{label[1:]}: {text}."
+
+    def _advice(self) -> list[str]:
+        return [
+            advice.replace("{cases}", self._labels(cases))
+            for outcome, advice in self.spec.advice.items()
+            if (cases := [case for case in self._with([outcome]) if not self._lone(case)])
+            # Advice that names no case must hold for all of them.
+            and ("{cases}" in advice or len(cases) == len(self.cases))
+        ]
+
+
+def prove(subject: Subject, case: Case) -> None:
+    """An effect is credited to its cause only where the proof's counter shows that cause."""
+    if proof := subject.spec.proof:
+        of, against = (_mean(measurement, proof.metric) for measurement in case.quoted)
+        if of is None or against is None or of < max(against + proof.more_by, 2 * against):
+            case.outcome = "unproven"
+
+
+def _mean(measurement: Measurement, metric: str) -> float | None:
+    return fmean(values) if (values := measurement.values(metric)) else None
+
+
+def _some(items: list[str]) -> str:
+    more = len(items) - _MOST_CASES
+    return listed([*items[:_MOST_CASES], f"{more} more"] if more > 0 else items)
+
+
+def _telling(cases: Sequence[Case]) -> list[str]:
+    """The fewest dimensions that tell the cases apart."""
+    names = list(dict.fromkeys(name for case in cases for name in case.choice))
+    for name in reversed(names.copy()):
+        rest = [other for other in names if other != name]
+        if len({tuple(case.choice.get(other) for other in rest) for case in cases}) == len(cases):
+            names = rest
+    return names

@@ -1,0 +1,52 @@
+"""`fiolab findings`: what each experiment found on each target."""
+
+from collections.abc import Iterable
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from fiolab.cli.report import tell_gaps
+from fiolab.cli.terminal import paragraph, say, tell
+from fiolab.errors import Exit
+
+if TYPE_CHECKING:
+    from fiolab.model.finding import Finding
+
+
+@click.command()
+@click.argument("paths", metavar="RUN...", nargs=-1, required=True, type=Path)
+@click.option(
+    "--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True
+)
+def command(paths: tuple[Path, ...], form: str) -> Exit:
+    """Print what each experiment found on each target, beside the published figures."""
+    import json
+    from dataclasses import asdict
+
+    from fiolab.analysis.findings import findings
+    from fiolab.collect.load import load_runs
+
+    runs = load_runs(paths)
+    found = [finding for run in runs for finding in findings(run)]
+    if form == "json":
+        click.echo(json.dumps([asdict(finding) for finding in found], indent=2))
+    else:
+        for (run, host, target), on_target in groupby(found, lambda f: (f.run, f.host, f.target)):
+            say(f"{f'{run} ' if runs[1:] else ''}{host} {target}", "bold")
+            for experiment, own in groupby(on_target, lambda f: f.experiment):
+                say(f"\n  {experiment}", "cyan")
+                print_findings(own)
+            say()
+    if not found:
+        tell("No findings: the experiments declare none, or what they compare was not measured.")
+    return tell_gaps(runs)
+
+
+def print_findings(found: Iterable["Finding"], published: bool = True) -> None:
+    for finding in found:
+        paragraph(finding.title, indent=2, style="bold")
+        paragraph(finding.text, indent=4)
+        if published and finding.published:
+            paragraph(f"Published: {finding.published}", indent=4, style="dim")
