@@ -131,6 +131,7 @@ def _notes(comparison: Comparison) -> list[str]:
             "Points pair when their experiment, definition, parameters, job and direction match."
         ]
     notes = [
+        "Figures, percentiles too, are geometric means of the repeats. "
         f"The intervals hold together at 95%, for {plural(comparison.tests, 'comparison')}. "
         f"A change under {comparison.min_change * 100:g}% does not count."
     ]

@@ -10,6 +10,7 @@ from fiolab.model.record import Record
 from fiolab.store.files import write_whole
 
 FILE = "accepted.json"
+_FORMAT = 1
 
 
 class Accepted(Record):
@@ -25,7 +26,7 @@ class Accepted(Record):
 
 
 class _File(Record):
-    format: int = 1
+    format: int = _FORMAT
     accepted: list[Accepted] = []
 
 
@@ -34,7 +35,8 @@ def read_accepted(results: Path) -> list[Accepted]:
     try:
         # Given bytes, json copes with the BOM or UTF-16 of an editor.
         content = json.loads(path.read_bytes())
-        if isinstance(content, dict) and content.get("format", 1) != 1:
+        version = content.get("format") if isinstance(content, dict) else None
+        if isinstance(version, int) and version > _FORMAT:
             raise FiolabError(f"{path} was made by a newer fiolab. Upgrade to open it.")
         return _File.model_validate(content).accepted
     except (FileNotFoundError, NotADirectoryError):
