@@ -2,7 +2,7 @@ title: Block size of sequential reads
 question: How large must a read be to reach the device's bandwidth, and what do smaller ones cost the CPU?
 notes: >
   Cold, buffered reads of one file. Small blocks stop after max_reads, so compare cost per byte,
-  not totals.
+  not totals. The study rebooted between runs; here the file is dropped from the page cache.
 template: block-size.fio.j2
 parameters:
   bs:
@@ -20,3 +20,36 @@ headline: [bytes_per_s, cpu_ns_per_byte]
 charts:
   - {title: Bandwidth, x: bs, y: bytes_per_s}
   - {title: CPU time per byte, x: bs, y: cpu_ns_per_byte, log_y: true}
+  - {title: Energy per GiB, x: bs, y: energy_j_per_gib, log_y: true}
+findings:
+  - title: The block size that is enough
+    analysis: knee
+    metric: bytes_per_s
+    x: bs
+    says: Cold sequential reads come
+    advice:
+      found: Read at least that much at a time; larger blocks showed no clear gain.
+      rising: Larger blocks may gain more.
+    published: &study
+      figure: Bandwidth stops rising at 8 KB.
+      source: Karthik Krishnan and Jun De Vega, "Power Analysis of Disk I/O Methodologies"
+      hardware: a 5,400 RPM SATA laptop disk and a 2 GHz Core Duo, under Windows XP
+  - title: What small reads cost the CPU
+    analysis: ratio
+    metric: cpu_ns_per_byte
+    of: {bs: min}
+    against: {bs: max}
+    says: Against the largest reads, the CPU time per byte of the smallest is
+    advice: {higher: "Gather small reads in a buffer, since each is a system call."}
+    published:
+      <<: *study
+      figure: Reading 1 GB took the CPU 9,659 mWh at 1 byte and 22.5 mWh at 64 KB, 429× as much.
+  - title: The block size that saves energy
+    analysis: knee
+    metric: energy_j_per_gib
+    x: bs
+    says: Energy per GiB comes
+    advice: {found: Smaller reads waste energy.}
+    published:
+      <<: *study
+      figure: CPU and disk together took 10,715 mWh for 1 GB at 1 byte, 38.7 at 1 KB and 35.4 at 16 KB.

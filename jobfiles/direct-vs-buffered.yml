@@ -32,3 +32,30 @@ charts:
     x: rw
     y: [sys_percent, iowait_percent]
     where: {direct: false}
+findings:
+  - title: What the page cache gains
+    analysis: ratio
+    metric: bytes_per_s
+    of: {direct: false}
+    against: {direct: true}
+    says: Against direct I/O, the bandwidth of buffered I/O is
+    advice:
+      higher: Read-ahead or write-back pays for {cases}.
+      lower: Direct I/O is faster for {cases}.
+    published: &study
+      figure: >-
+        Buffered I/O was 2× as fast for both kinds of write and 1.5× for sequential reads, on a
+        file ten times as large.
+      source: Dongjun Shin, "IO bound or CPU bound?", 2014
+      hardware: an ODROID XU3 with eMMC 5.0, under Android 4.4
+  - title: What it costs the CPU
+    analysis: ratio
+    metric: sys_percent
+    of: {direct: false}
+    against: {direct: true}
+    show: difference
+    says: Against direct I/O, buffering changes the kernel's share of a core by
+    advice: {higher: "For {cases}, the CPU works where with direct I/O it would wait."}
+    published:
+      <<: *study
+      figure: Buffered sequential I/O was faster where system time was higher and I/O wait lower.

@@ -3,6 +3,7 @@ question: How much does queuing reads gain over issuing them one at a time?
 notes: >
   Direct reads scattered over many files. Within a repeat every depth follows the same sequence
   of offsets, and a faster one gets further along it. psync is the synchronous baseline.
+  The study timed a fixed list of reads; here each sample lasts a fixed time.
 template: queue-depth.fio.j2
 parameters:
   ioengine:
@@ -29,3 +30,35 @@ charts:
     x: iodepth
     y: device_depth
     mark: queue_depth
+  - {title: Energy per GiB, x: iodepth, y: energy_j_per_gib}
+findings:
+  - title: What queuing gains
+    analysis: ratio
+    metric: iops
+    against: {ioengine: psync, iodepth: 1}
+    best: [ioengine, iodepth]
+    says: Against one read at a time, the best queue's speed is
+    advice:
+      higher: Issue random reads asynchronously.
+      same: Synchronous reads lose nothing here.
+    published: &study
+      figure: Queuing cut the time by about 15%, a speed of 1.18×.
+      source: Karthik Krishnan and Jun De Vega, "Power Analysis of Disk I/O Methodologies"
+      hardware: a 5,400 RPM SATA laptop disk and a 2 GHz Core Duo, under Windows XP
+  - title: The depth that is enough
+    analysis: knee
+    metric: iops
+    x: iodepth
+    beside: queue_depth
+    says: Queued reads come
+    advice:
+      found: Deeper queues showed no clear gain, and make each read wait longer.
+      rising: A deeper queue may gain more.
+  - title: The energy that queuing saves
+    analysis: ratio
+    metric: energy_j_per_gib
+    against: {ioengine: psync, iodepth: 1}
+    best: [ioengine, iodepth]
+    says: Against one read at a time, the best queue's energy per GiB is
+    advice: {lower: Queue reads to save energy.}
+    published: {<<: *study, figure: Queuing cut the energy by about 15%.}

@@ -1,0 +1,63 @@
+title: Alignment of writes
+question: What does a write cost that straddles two pages, or two RAID stripes?
+notes: >
+  Cold random overwrites of one page or one stripe. A misaligned page starts 512 bytes late; a
+  misaligned stripe starts half a stripe late, so that it covers two in part. Offsets are the
+  file's: they match the array's only on a filesystem that was made for its stripe. The article
+  predicted both penalties and measured neither.
+template: alignment.fio.j2
+parameters:
+  unit: {type: choice, choices: [page, stripe], values: [page, stripe], help: What each write covers.}
+  aligned: {type: bool, values: [true, false], help: Start on the unit's boundary.}
+  direct: {type: bool, values: [false, true], help: Bypass the page cache. Stripes are always direct.}
+  stripe: {type: size, values: 0, min: 0, help: "Chunk size times data disks; 0 asks the device."}
+  size: {type: size, values: 256 MiB, min: 1048576, help: The size of the file.}
+  runtime: {type: seconds, values: 5, min: 0.001, help: The longest that a sample may take.}
+scales:
+  quick: {size: 64 MiB, runtime: 0.5}
+  full: {size: 1 GiB, runtime: 30}
+exclude:
+  - unit == "stripe" and not direct
+skip:
+  - when: unit == "stripe" and not (stripe or target.stripe_bytes)
+    reason: the device reports no RAID stripe; give one with --set stripe=SIZE
+latency_only: true
+headline: [clat_p50_ns, device_reads_per_io]
+charts:
+  - {title: Time to write a page, kind: bar, x: aligned, y: clat_p50_ns, where: {unit: page}, log_y: true}
+  - {title: Time to write a stripe, kind: bar, x: aligned, y: clat_p50_ns, where: {unit: stripe}}
+findings:
+  - title: Misaligned pages, buffered
+    analysis: ratio
+    metric: clat_p50_ns
+    where: {unit: page, direct: false}
+    of: {aligned: false}
+    against: {aligned: true}
+    proof:
+      metric: device_reads_per_io
+      more_by: 0.5
+      otherwise: The device read nothing first.
+    says: Against an aligned write of 4 KiB, the time of a misaligned one is
+    advice: {higher: "The kernel must first read both pages: align writes to 4 KiB."}
+    published: &study
+      figure: Expected, but not measured, to cost as much as two writes of less than a page.
+      source: the article "Write Latency and Block Size", 2010
+      hardware: a 7,200 RPM SATA disk (WD2500JS) with ext3, under Linux 2.6.27
+  - title: Misaligned pages, direct
+    analysis: ratio
+    metric: clat_p50_ns
+    where: {unit: page, direct: true}
+    of: {aligned: false}
+    against: {aligned: true}
+    says: Against an aligned direct write of 4 KiB, the time of a misaligned one is
+    advice: {higher: "The filesystem or the device works in larger blocks than its sectors: align writes to 4 KiB."}
+  - title: Partial stripes
+    analysis: ratio
+    metric: clat_p50_ns
+    where: {unit: stripe}
+    of: {aligned: false}
+    against: {aligned: true}
+    beside: stripe_bytes
+    says: Against a full stripe, the time to write as much across two stripes is
+    advice: {higher: "Write whole stripes, so that the array need not read to work out parity."}
+    published: {<<: *study, figure: "Expected, but not measured, to be slower on RAID 5 and 6."}

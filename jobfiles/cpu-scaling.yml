@@ -1,0 +1,108 @@
+title: CPU-bound or I/O-bound
+question: Does the CPU or the device limit each workload, by how much, and which setting helps?
+notes: >
+  The workloads of direct-vs-buffered, under each governor and on each kind of core. The governor
+  current leaves the host as it is, so it needs neither root nor cpufreq. dynamic is the host's
+  own governor that follows load, where the study had interactive. Repeats are separate
+  processes, where the study used three loops.
+template: direct-vs-buffered.fio.j2
+parameters:
+  rw:
+    type: choice
+    choices: [write, randwrite, read, randread]
+    values: [write, randwrite, read, randread]
+    help: The access pattern.
+  direct: {type: bool, values: [true, false], help: Bypass the page cache.}
+  governor: {values: [current, powersave, performance, dynamic]}
+  io_is_busy: {values: [false, true]}
+  affinity: {values: [any, big, little]}
+  sequential_bs: {type: size, values: 256k, min: 1, help: The size of a sequential I/O.}
+  random_bs: {type: size, values: 4k, min: 1, help: The size of a random I/O.}
+  direct_size: {type: size, values: 512 MiB, min: 1, help: The file's size for direct I/O.}
+  buffered_size: {type: size, values: 512 MiB, min: 1, help: The file's size for buffered I/O.}
+  runtime: {type: seconds, values: 5, min: 0.001, help: The longest that a pass may take.}
+scales:
+  quick: {direct_size: 256 MiB, buffered_size: 256 MiB, runtime: 0.5}
+  full: {direct_size: 100 MB, buffered_size: 1 GB, runtime: 600}
+exclude:
+  - io_is_busy and governor != "dynamic"
+  # Governors are tried on big and little cores where there are both, and else on any.
+  - governor != "current" and (affinity == "any") == (host.clusters | length > 1)
+collect: cores
+headline: [bytes_per_s, cpu_percent, cpu_mhz, migrations]
+charts:
+  - {title: Direct bandwidth, kind: bar, x: rw, y: bytes_per_s, where: {direct: true}}
+  - {title: Buffered bandwidth, kind: bar, x: rw, y: bytes_per_s, where: {direct: false}}
+  - title: Working against waiting, as the host is
+    kind: bar
+    x: rw
+    y: [usr_percent, sys_percent, iowait_percent]
+    where: {governor: current, affinity: any}
+  - {title: Mean CPU frequency, kind: bar, x: rw, y: cpu_mhz}
+  - {title: Migrations between cores, kind: bar, x: rw, y: migrations}
+  - {title: Energy per GiB, kind: bar, x: rw, y: energy_j_per_gib, log_y: true}
+findings:
+  - title: The CPU's share
+    analysis: figure
+    metric: cpu_percent
+    where: {governor: current, affinity: any}
+    threshold: 50
+    says: As the host is set, fio's share of time on a CPU is
+    advice:
+      higher: "Mostly CPU-bound: {cases}."
+      lower: "Mostly I/O-bound: {cases}."
+      unclear: "Too close to call: {cases}."
+  - &clock
+    title: What a faster clock gains, direct
+    analysis: ratio
+    metric: bytes_per_s
+    where: {direct: true}
+    of: {governor: performance}
+    against: {governor: powersave}
+    says: Against powersave, the bandwidth under the performance governor is
+    advice:
+      higher: The CPU's clock limits {cases}.
+      same: The device alone limits {cases}.
+    published: &study
+      figure: +30% for random reads and writes, +20% for sequential reads and +15% for sequential writes.
+      source: Dongjun Shin, "IO bound or CPU bound?", 2014
+      hardware: an ODROID XU3 with eMMC 5.0, under Android 4.4
+  - <<: *clock
+    title: What a faster clock gains, buffered
+    where: {direct: false}
+    published: {<<: *study, figure: +30% for random reads; the rest varied little.}
+  - title: Big against little cores
+    analysis: ratio
+    metric: bytes_per_s
+    where: {governor: current}
+    of: {affinity: big}
+    against: {affinity: little}
+    says: Against little cores, the bandwidth on big ones is
+    advice: {higher: "Pin {cases} to big cores."}
+    published: {<<: *study, figure: +15% for direct sequential writes and +20% for buffered random reads.}
+  - title: Counting I/O wait as load
+    analysis: ratio
+    metric: bytes_per_s
+    where: {governor: dynamic, direct: true}
+    of: {io_is_busy: true}
+    against: {io_is_busy: false}
+    says: Against io_is_busy off, the direct bandwidth with it on is
+    advice: {higher: "Turn it on for {cases}, at some cost in power."}
+    published: {<<: *study, figure: "With it off, the interactive governor was about as slow as powersave."}
+  - title: The setting that helps most
+    analysis: ratio
+    metric: bytes_per_s
+    against: {governor: current, io_is_busy: false, affinity: any}
+    best: [governor, io_is_busy, affinity]
+    says: Against the host as it is, the best setting's bandwidth is
+    advice: {same: "No setting helps {cases}."}
+  - title: The energy of a faster clock
+    analysis: ratio
+    metric: energy_j_per_gib
+    where: {direct: true}
+    of: {governor: performance}
+    against: {governor: powersave}
+    says: Against powersave, the energy per GiB of direct I/O under performance is
+    advice:
+      higher: Speed costs energy for {cases}.
+      lower: Finishing sooner saves energy for {cases}.

@@ -1,0 +1,68 @@
+title: File fragmentation
+question: How much slower is a file that grew in pieces, and does defragmenting or preallocating mend it?
+notes: >
+  Two files grow by turns, a piece at a time, and one is then defragmented with the filesystem's
+  own tool; a third is preallocated. Each is read cold from start to end, again and again for the
+  runtime. Linux merges plain appends, so the pieces are allocated one by one and then filled.
+  Extents are counted with filefrag.
+template: fragmentation.fio.j2
+prepare: fragmentation-prepare.fio.j2
+defragment: defragmented
+parameters:
+  file:
+    type: choice
+    choices: [fragmented, defragmented, preallocated]
+    values: [fragmented, defragmented, preallocated]
+    help: The file to read.
+  bs: {type: size, values: 64k, min: 1, help: The size of each read.}
+  size: {type: size, values: 128 MiB, min: 16777216, help: The size of each file.}
+  runtime: {type: seconds, values: 5, min: 0.001, help: The length of each sample.}
+scales:
+  quick: {size: 32 MiB, runtime: 0.5}
+  full: {size: 256 MiB, runtime: 30}
+collect: extents
+headline: [bytes_per_s, extents]
+charts:
+  - {title: Bandwidth, kind: bar, x: file, y: bytes_per_s}
+  - {title: Extents, kind: bar, x: file, y: extents, log_y: true}
+  - {title: Energy per GiB, kind: bar, x: file, y: energy_j_per_gib}
+findings:
+  - title: The cost of fragments
+    analysis: ratio
+    metric: time_per_io_ns
+    of: {file: fragmented}
+    against: {file: preallocated}
+    proof: &fragments
+      metric: extents
+      more_by: 100
+      otherwise: The filesystem would not fragment the file, so this is not the cost of fragments.
+    says: Against a preallocated file, the time to read one grown in 64 KiB pieces is
+    advice:
+      higher: Preallocate files that will grow.
+      same: Fragments of this size cost this device little.
+  - title: What defragmenting gains
+    analysis: ratio
+    metric: time_per_io_ns
+    of: {file: fragmented}
+    against: {file: defragmented}
+    proof:
+      metric: extents
+      more_by: 100
+      otherwise: >-
+        The two are in about as many pieces: the filesystem would not fragment them, or its tool
+        for defragmenting is missing or failed.
+    says: Against its defragmented twin, the time to read the fragmented file is
+    advice: {higher: Defragment files that are read often.}
+    published: &study
+      figure: A fragmented file of 256 MB took over 2× as long to read.
+      source: Karthik Krishnan and Jun De Vega, "Power Analysis of Disk I/O Methodologies"
+      hardware: a 5,400 RPM SATA laptop disk and a 2 GHz Core Duo, under Windows XP
+  - title: The energy that fragments waste
+    analysis: ratio
+    metric: energy_j_per_gib
+    of: {file: fragmented}
+    against: {file: preallocated}
+    proof: *fragments
+    says: Against a preallocated file, the energy to read the fragmented one is
+    advice: {higher: Preallocate files that will grow.}
+    published: {<<: *study, figure: The fragmented file took significantly more energy.}

@@ -1,0 +1,40 @@
+title: Waking from idle
+question: How much longer does a read take after the device has been left alone?
+notes: >
+  Direct random reads with a gap before each; the figure is their median. It includes the CPU's
+  own waking, which is some tens of microseconds. fiolab changes no power setting, so a disk spins
+  down only if its own timer is shorter than the gap and nothing else uses it: keep
+  fiolab_state_dir on another device. The study took its spin-up time from a data sheet.
+template: idle-wake.fio.j2
+parameters:
+  gap: {type: seconds, values: [0, 0.01, 0.1, 1, 5], min: 0, help: The idle time before each read.}
+  bs: {type: size, values: 4k, min: 1, help: The size of each read.}
+  size: {type: size, values: 256 MiB, min: 1, help: The size of the file.}
+  runtime: {type: seconds, values: 3, min: 0.001, help: "The length of a sample, but it makes at least three reads."}
+scales:
+  quick: {gap: [0, 0.02, 0.15, 0.6], size: 32 MiB, runtime: 0.6}
+  full: {gap: [0, 0.01, 0.1, 1, 10, 60, 300], size: 1 GiB, runtime: 10}
+latency_only: true
+headline: [clat_p50_ns]
+charts:
+  - {title: Latency after a gap, kind: bar, x: gap, y: clat_p50_ns, log_y: true}
+  - {title: Power, kind: bar, x: gap, y: power_w}
+findings:
+  - title: The cost of waking
+    analysis: ratio
+    metric: clat_p50_ns
+    against: {gap: min}
+    show: difference
+    says: Against the shortest gap, a read's latency after idling changes by
+    advice: {higher: "Something sleeps in gaps of {cases}; reads made together wake it only once."}
+    published: &study
+      figure: Spinning up takes 4,000 ms, against 12 ms for a seek and 5.56 ms for half a turn.
+      source: Karthik Krishnan and Jun De Vega, "Power Analysis of Disk I/O Methodologies"
+      hardware: a 5,400 RPM SATA laptop disk and a 2 GHz Core Duo, under Windows XP
+  - title: The power that idling saves
+    analysis: ratio
+    metric: power_w
+    against: {gap: min}
+    says: Against the shortest gap, the mean power is
+    advice: {lower: "Gaps of {cases} save power."}
+    published: {<<: *study, figure: Spinning up draws far more power than reading does.}

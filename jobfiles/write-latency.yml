@@ -1,0 +1,45 @@
+title: Latency of small writes
+question: What does it cost to write less than a page, when that page is not in the cache?
+notes: >
+  Random overwrites of one file, each aligned to its own size. They touch about 3% of its pages,
+  so that a cold file stays cold. A buffered write is timed until it is in the page cache; the
+  flush at the end is not counted. The article gave means; the finding uses medians, which one
+  stall cannot move.
+template: write-latency.fio.j2
+warm_up: warm.fio.j2
+parameters:
+  bs: {type: size, values: [1, 27, 512, 2048, 4096], min: 1, help: The size of each write.}
+  cache: {type: choice, choices: [cold, warm], values: [cold, warm], help: Whether the file is cached.}
+  direct: {type: bool, values: [false, true], help: Bypass the page cache.}
+  size: {type: size, values: 64 MiB, min: 1048576, help: The size of the file; it sets the number of writes.}
+scales:
+  quick: {size: 16 MiB}
+latency_only: true
+headline: [clat_p50_ns, lat_mean_ns, device_reads_per_io]
+charts:
+  - {title: Mean time a write, kind: table, x: bs, y: lat_mean_ns}
+  - {title: Median time a write, x: bs, y: clat_p50_ns, log_y: true}
+  - {title: Device reads for each write, kind: bar, x: bs, y: device_reads_per_io, where: {direct: false}}
+findings:
+  - title: The read before a write
+    analysis: ratio
+    metric: clat_p50_ns
+    where: {direct: false}
+    of: {cache: cold}
+    against: {cache: warm}
+    proof:
+      metric: device_reads_per_io
+      more_by: 0.5
+      otherwise: The device read nothing first for {cases}.
+    says: Against a cached page, the time of a buffered write to a cold one is
+    advice: {higher: "For {cases} the kernel must first read the page: write whole, aligned pages."}
+    published: &study
+      figure: Cold writes under 4 KB took 8.3 to 8.7 ms against 6 to 10 µs cached; at 4 KB, 25 against 10 µs.
+      source: the article "Write Latency and Block Size", 2010
+      hardware: a 7,200 RPM SATA disk (WD2500JS) with ext3, under Linux 2.6.27
+  - title: Direct writes
+    analysis: figure
+    metric: clat_p50_ns
+    where: {direct: true, cache: cold}
+    says: A direct write takes
+    published: {<<: *study, figure: "2.4 to 2.7 ms at every size from 512 bytes, cached or not."}
