@@ -126,7 +126,8 @@ function barFigure(plot, width, theme) {
         x: cut.map((point) => point.high ?? point.value),
         textposition: "middle right",
         text: points.map(
-          (point) => `${point.high > edge ? "→" : ""}\u2002${plotlyText(caption(point))}`,
+          (point) =>
+            `${point.high > edge ? "→" : plot.logY ? "\u2002" : ""}\u2002${plotlyText(caption(point))}`,
         ),
         textfont: { size: 11.5 },
         hoverinfo: "skip",

@@ -22,6 +22,7 @@ function addCard(
       saveImage(card.title, [context(card), parts.notes.textContent], card.figure),
     ),
     csv: button("tool", "CSV", () => saveCsv(card.title, card.csv())),
+    help: element("p", {}, help),
     controls: element("div", { className: "controls" }),
     chosen: element("p", { className: "chosen" }),
     legend: element("div", { className: "legend" }),
@@ -37,7 +38,7 @@ function addCard(
   );
   const body = [
     header,
-    element("p", {}, help),
+    parts.help,
     !folded && parts.controls,
     parts.chosen,
     parts.legend,
@@ -77,6 +78,7 @@ function context({ root, parts }) {
     targets.length === 1 && targets[0].name,
     experiment?.name,
     parts.chosen.textContent,
+    parts.help.textContent,
     experiment?.fixed,
     tool("notice").firstChild.textContent,
   ];

@@ -28,9 +28,14 @@ function narrowed(workloads, dimension, choose, preferred) {
   return workloads.filter((workload) => dimension.of[workload] === value);
 }
 
-/** The first dimension that varies, or the workloads by name where they form no grid. */
+/** The longest numeric sweep, or else the first dimension; the workloads where they form no grid. */
 function naturalAxis(experiment, workloads) {
-  const [first] = splitting(experiment, workloads);
+  const varied = splitting(experiment, workloads);
+  const length = (dimension) =>
+    valuesIn(dimension, workloads).filter((value) => value < dimension.numbers.length).length;
+  const first =
+    varied.filter((each) => length(each) >= 3).sort((a, b) => length(b) - length(a))[0] ??
+    varied[0];
   const grid =
     first && combinations(splitting(experiment, workloads, [first]), workloads) < workloads.length;
   return grid ? first : workloadDimension(experiment);

@@ -93,6 +93,7 @@ function lineFigure(plot, width, theme) {
     marked.forEach((mark, order) => drawMark(layout, on, mark, order, x));
     const drawn = [
       ...references.map(referenceTrace),
+      ...panel.series.filter(({ fit }) => fit).map(fitTrace),
       ...panel.series.flatMap((series) => lineTraces(series, plot)),
     ];
     return drawn.map((trace) => ({ ...trace, ...on, showlegend: trace.showlegend ?? true }));
@@ -111,6 +112,8 @@ function lineTraces(series, plot) {
   const { points, colour } = series;
   const xs = points.map((point) => point.x);
   const shaded = series.isBand || plot.dense;
+  // A lone point is larger, so that it shows from under a line.
+  const size = points.length > 24 ? 6 : points.length > 1 ? 7 : 12;
   const line = {
     type: "scatter",
     mode:
@@ -122,7 +125,9 @@ function lineTraces(series, plot) {
     line: { color: colour, width: series.highlighted ? 3 : plot.dense ? 1.5 : 2 },
     marker: {
       color: colour,
-      size: points.length > 24 ? 5 : points.length > 1 ? 7 : 12,
+      size: points.map(({ settling }) => (settling ? 3.5 : size)),
+      opacity: 1,
+      line: { width: points.map((point) => (isMarked(point) ? 1.5 : 0)), color: colour },
       symbol: points.map((point) => series.symbol + (isMarked(point) ? "-open" : "")),
     },
     opacity: opacity(series),
@@ -144,51 +149,4 @@ function lineTraces(series, plot) {
     opacity: opacity(series),
   };
   return [area, line];
-}
-
-const REFERENCE_DASHES = [
-  ["dash", "╌╌"],
-  ["dot", "┈┈"],
-  ["dashdot", "╌·"],
-];
-const referenceLook = (index) => REFERENCE_DASHES[index % REFERENCE_DASHES.length];
-
-function referenceTrace([name, points], index) {
-  return {
-    type: "scatter",
-    mode: "lines",
-    name: plotlyText(name),
-    x: points.map(([x]) => x),
-    y: points.map(([, y]) => y),
-    line: { color: NEUTRAL.colour, width: 1.5, dash: referenceLook(index)[0] },
-    hoverinfo: "text",
-    hovertext: plotlyText(name),
-  };
-}
-
-function drawMark(layout, on, mark, order, axis) {
-  const refs = { xref: on.xaxis, yref: `${on.yaxis} domain` };
-  // Plotly places shapes by value, but annotations by the value's logarithm.
-  const at = axis.type === "log" ? Math.log10(mark.x) : mark.x;
-  layout.shapes.push({
-    ...refs,
-    type: "line",
-    x0: mark.x,
-    x1: mark.x,
-    y0: 0,
-    y1: 1,
-    layer: "below",
-    line: { color: mark.colour, width: 1, dash: "dot" },
-  });
-  layout.annotations.push({
-    ...refs,
-    x: at,
-    y: 0,
-    yshift: 14 * order,
-    yanchor: "bottom",
-    xanchor: at > (axis.range[0] + axis.range[1]) / 2 ? "right" : "left",
-    text: plotlyText(mark.text),
-    showarrow: false,
-    font: { size: 11, color: mark.colour },
-  });
 }

@@ -50,7 +50,7 @@ for (const parent of all("[data-draw]")) {
       parent,
       data.experiments.find(({ anchor }) => anchor === parent.parentElement.id),
     );
-  fillRows(parent);
+  if (!parent.matches(".thirds")) fillRows(parent);
 }
 all("table[data-sortable]").forEach(makeSortable);
 setUpToolbar();

@@ -85,6 +85,19 @@ function sweepPlot(experiment, chart) {
     return found.sort((a, b) => a.x - b.x);
   }
 
+  const line = (variant, subject) => ({
+    points: points(variant, subject),
+    fit:
+      numeric &&
+      x &&
+      experiment.fits.find(
+        (fit) =>
+          fit.metric === variant.metric &&
+          fit.x === x.name &&
+          subject.targets.join() === String(fit.target) &&
+          variant.workloads.every((workload) => fit.workloads.includes(workload)),
+      ),
+  });
   const overlay = chart.overlay && variants.length > 1;
   const panels = overlay
     ? chart.subjects.map((subject) => ({
@@ -92,12 +105,12 @@ function sweepPlot(experiment, chart) {
         series: variants.map((variant, index) => ({
           name: variant.name,
           ...look(index),
-          points: points(variant, subject),
+          ...line(variant, subject),
         })),
       }))
     : variants.map((variant) => ({
         title: variant.name,
-        series: chart.subjects.map((subject) => ({ ...subject, points: points(variant, subject) })),
+        series: chart.subjects.map((subject) => ({ ...subject, ...line(variant, subject) })),
       }));
   const metric = data.metrics[y[0]];
   return {
@@ -112,6 +125,11 @@ function sweepPlot(experiment, chart) {
     logY: chart.log_y,
     overlay,
     panels,
+    notes: [
+      seriesOf({ panels }).some(({ fit }) => fit) && "Thin dotted lines are the fitted ones.",
+      pointsOf({ panels }).some(({ settling }) => settling) &&
+        "Small points lie outside the steady window, and count in no figure.",
+    ],
     references: numeric ? chart.references : {},
     marks: numeric && chart.mark ? marks(chart.mark, chart.subjects) : [],
   };
@@ -144,9 +162,11 @@ function repeatsOf(experiment, workload, subject, metric) {
 }
 
 const repeatReader = (wanted) => (cell, metric) => {
-  const [, value = null, flags] =
+  const [, value = null, flags, settling] =
     repeatRows(cell, metric).find(([repeat]) => repeat === wanted) ?? [];
-  return value === null ? null : { value, low: null, high: null, flags, basis: "" };
+  return value === null
+    ? null
+    : { value, low: null, high: null, flags, settling, basis: settling ? "still settling" : "" };
 };
 
 /** A mark for each distinct value of a fact, in its subject's colour if it has only one. */

@@ -6,6 +6,7 @@ function addRankings(parent) {
   const contested = data.keyFigures.filter(
     (key) => data.experiments[key.experiment].byWorkload[key.workload].size > 1,
   );
+  parent.classList.toggle("thirds", contested.length > 0 && contested.length % 3 === 0);
   for (const key of contested.length ? contested : data.keyFigures.slice(0, 1))
     addCard(parent, { build: (choose) => rankedPlot(key, choose) });
 }

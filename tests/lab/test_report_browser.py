@@ -11,10 +11,12 @@ import plotly.graph_objects
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from fiolab.analysis.findings import findings
 from fiolab.analysis.measurements import measurements
 from fiolab.cli.main import run as fiolab
 from fiolab.collect.load import load_run
 from fiolab.model.chart import Chart
+from fiolab.model.finding import FindingSpec
 from fiolab.model.result import CEILINGS_NS, Histogram, Latency
 from fiolab.model.run import Host
 from fiolab.report.estimates import Estimates, format_figure, metric_of
@@ -355,3 +357,26 @@ def test_imports_from_every_fio_draw(show, tmp_path):
     page = show(load_run(tmp_path / "run"))
     assert "at least 17.1 s" in card_named(page, "p99 latency").text_content()
     try_everything(page)
+
+
+def test_a_findings_fit_is_drawn(show):
+    experiment = make_experiment(
+        {"bs": [1000, 10_000, 100_000]},
+        charts=[Chart(title="Time", x="bs", y=["clat_mean_ns"])],
+        findings=[FindingSpec(title="Line", analysis="fit", metric="clat_mean_ns", x="bs")],
+    )
+    run = make_run(
+        experiments={"e": experiment}, iops=lambda _, p, __: 1e9 / (5e4 + 2 * p["bs"]), noise=0
+    )
+    fit, _ = figure(card_named(show(run, findings=findings(run)), "Time"))["data"]
+    assert fit["y"] == pytest.approx([5e4 + 2 * x for x in fit["x"]])
+
+
+def test_settling_rounds_show_in_a_convergence_chart_and_in_no_figure(show):
+    experiment = make_experiment(charts=[Chart(title="Rounds", x="repeat", y=["iops"])])
+    speeds = [900, 100, 100]
+    run = make_run(experiments={"e": experiment}, iops=lambda _, __, n: speeds[n - 1], noise=0)
+    run.samples[0].settling = True
+    page = show(run)
+    assert lines(card_named(page, "Rounds"))["host1"]["y"] == speeds
+    assert "100 IOPS" in page.locator("#overview").inner_text()

@@ -27,6 +27,7 @@ def test_a_row_has_every_field_with_typed_values_and_null_where_unmeasured():
     row = as_json(run)[0]
     assert METRICS.keys() <= row.keys()
     assert row["params"] == {"bs": 4096, "direct": True}
+    assert row["settling"] is False
     assert row["labels"] == {"os": "x", "rack": "7"}
     assert (row["host"], row["target"], row["definition"], row["repeat"]) == ("a", "/data", "d1", 1)
     assert (row["iops"], row["bytes_per_s"], row["sync_p99_ns"]) == (1000, 4_096_000, None)

@@ -155,8 +155,8 @@ def test_with_no_chart_left_the_headline_is_drawn():
 
 
 def test_a_metric_that_is_not_listed_is_carried_under_its_name():
-    data = built(make_run(evidence={"novel": 2.5, "core_3_sys_percent": 9}))[1]
-    assert data["metrics"]["core_3_sys_percent"]["unit"] == "%"
+    data = built(make_run(evidence={"novel": 2.5, "cpu3_sys_percent": 9}))[1]
+    assert data["metrics"]["cpu3_sys_percent"]["unit"] == "%"
     assert data["metrics"]["novel"]["label"] == "novel"
     assert data["experiments"][0]["figures"]["novel"]["value"] == [2.5]
 

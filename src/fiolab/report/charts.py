@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any
 
 from fiolab.model.chart import Chart
 from fiolab.model.record import Value
+from fiolab.report.answers import Answer
 from fiolab.report.estimates import metric_of
 from fiolab.report.sections import Section
 
@@ -43,11 +45,36 @@ def _measured(
             )
         ]
         if held:
+            example = section.workloads[cells[0].workload] | {
+                "repeat": chart.where.get("repeat", "")
+            }
+            fixed = {n: example[n] for n in chart.where if n in (*section.dimensions, "repeat")}
             kept.append(
                 chart.model_dump(exclude={"where"})
                 | {"y": held, "workloads": sorted(workloads), "repeat": chart.where.get("repeat")}
+                | {"fixed": section.describe(fixed)}
             )
     return kept
+
+
+def fits(answer: Answer) -> list[dict[str, Any]]:
+    """The lines that a finding fitted, for the charts of the same metric and axis."""
+    declared = answer.section.experiment.findings
+    return [
+        {
+            "target": subject.index,
+            "workloads": sorted(chosen_workloads(answer.section, spec.where | dict(slope.case))),
+            "metric": finding.metric,
+            "x": spec.x,
+            "fixed": fixed.value,
+            "slope": slope.value,
+        }
+        for spec in declared
+        if spec.analysis == "fit" and spec.title == answer.title
+        for subject, finding in answer.findings
+        for fixed, slope in pairwise(finding.quantities)
+        if (fixed.name, slope.name) == ("fixed", "slope")
+    ]
 
 
 def chosen_workloads(section: Section, where: Mapping[str, Value]) -> set[int]:

@@ -1,12 +1,11 @@
 """The one figure that stands for a measurement's repeats. Percentiles are never averaged."""
 
-from dataclasses import replace
-from functools import cache
 from statistics import median_high
 
 from fiolab.analysis.intervals import Interval
 from fiolab.analysis.measurements import Measurement
-from fiolab.model.metrics import METRICS, PERCENTILES, Metric
+from fiolab.model import metrics
+from fiolab.model.metrics import PERCENTILES, Metric
 from fiolab.model.result import CEILINGS_NS, Histogram
 
 # Each metric that is a percentile: of which latency, and which.
@@ -43,16 +42,8 @@ def _merged(measurement: Measurement, kind: str) -> Histogram | None:
     return Histogram.merge(parts) if len(parts) > 1 else parts[0]
 
 
-@cache
 def metric_of(name: str) -> Metric:
-    """Also for a known metric with a prefix, such as `rail_a15_power_w`, and for any other name."""
-    if name in METRICS:
-        return METRICS[name]
-    base = max((known for known in METRICS if name.endswith(f"_{known}")), key=len, default=None)
-    if base is None:
-        return Metric(name, "")
-    prefix = name.removesuffix(base).replace("_", " ").strip()
-    return replace(METRICS[base], label=f"{METRICS[base].label} ({prefix})")
+    return metrics.metric(name) or Metric(name, "")
 
 
 def format_figure(name: str, value: float) -> str:

@@ -10,7 +10,7 @@ from fiolab.model.metrics import METRICS
 from fiolab.model.run import Run
 
 _IDENTITY = ("run", "host", "target", "experiment", "definition", "job")
-_OUTCOME = ("repeat", "direction", "status", "reason", "flags")
+_OUTCOME = ("repeat", "direction", "status", "reason", "flags", "settling")
 
 
 def metric_names(runs: Sequence[Run]) -> list[str]:
@@ -39,6 +39,7 @@ def records(runs: Sequence[Run]) -> Iterator[dict[str, Any]]:
                 "status": sample.status,
                 "reason": sample.reason,
                 "flags": list(sample.flags),
+                "settling": sample.settling,
                 "labels": labels.get(sample.host, run.manifest.labels),
                 **unmeasured,
                 **{name: value for name, value in row.metrics.items() if math.isfinite(value)},

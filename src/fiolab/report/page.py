@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from fiolab.analysis.findings import findings
 from fiolab.model.finding import Finding
 from fiolab.model.flags import FLAGS
 from fiolab.model.run import Run
@@ -20,7 +21,8 @@ from fiolab.store.files import write_whole
 
 def write_report(runs: Sequence[Run], path: Path, plotly_src: str | None = None) -> None:
     """Writes one file. `plotly_src` is the relative address of a shared copy of Plotly."""
-    write_whole(path, page(runs, [], plotly_src))
+    found = [finding for run in runs for finding in findings(run)]
+    write_whole(path, page(runs, found, plotly_src))
 
 
 def page(runs: Sequence[Run], found: Sequence[Finding], plotly_src: str | None = None) -> str:
@@ -45,7 +47,7 @@ def page(runs: Sequence[Run], found: Sequence[Finding], plotly_src: str | None =
         main_answers=main_answers(answered),
         key_figures=figures,
         facts=fact_table(everyone),
-        payload=payload(everyone, experiments, figures),
+        payload=payload(everyone, experiments, figures, answered),
         plotly_src=plotly_src,
         FLAGS=FLAGS,
         metric_of=metric_of,

@@ -9,7 +9,8 @@ import numpy as np
 from fiolab.model.metrics import METRICS
 from fiolab.model.result import CEILINGS_NS
 from fiolab.report import bins, excerpts
-from fiolab.report.charts import charts
+from fiolab.report.answers import Answer
+from fiolab.report.charts import charts, fits
 from fiolab.report.estimates import RANKS, metric_of
 from fiolab.report.overview import KeyFigure
 from fiolab.report.sections import Section
@@ -17,13 +18,17 @@ from fiolab.report.subjects import Subject
 
 
 def payload(
-    subjects: Sequence[Subject], sections: Sequence[Section], figures: Sequence[KeyFigure]
+    subjects: Sequence[Subject],
+    sections: Sequence[Section],
+    figures: Sequence[KeyFigure],
+    answers: Sequence[Answer],
 ) -> dict[str, Any]:
     measured = [section for section in sections if section.cells]
     histograms = (cell.estimates.histograms["clat"] for s in measured for cell in s.cells)
     steps = bins.resolution([histogram for histogram in histograms if histogram])
     experiments = [
         _experiment(s, steps, 1 / len(measured), {f.workload for f in figures if f.section is s})
+        | {"fits": [fit for answer in answers if answer.section is s for fit in fits(answer)]}
         for s in measured
     ]
     held = {name for section in measured for name in section.metrics}
@@ -74,8 +79,16 @@ def _experiment(section: Section, steps: int, share: float, featured: set[int]) 
         "figures": {name: _figures(section, name) for name in section.metrics},
         "repeats": {
             name: [
-                [(r.sample.repeat, r.metrics.get(name), r.sample.flags) for r in c.measurement.rows]
-                for c in cells
+                [
+                    (
+                        row.sample.repeat,
+                        row.metrics.get(name),
+                        row.sample.flags,
+                        row.sample.settling,
+                    )
+                    for row in section.every_round(cell)
+                ]
+                for cell in cells
             ]
             for name in by_repeat
         },

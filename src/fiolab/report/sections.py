@@ -8,7 +8,7 @@ from functools import cached_property
 from fiolab.analysis.measurements import Like, Measurement, measurements, varying
 from fiolab.model.experiment import Experiment
 from fiolab.model.record import Value
-from fiolab.model.run import Run, Sample
+from fiolab.model.run import Row, Run, Sample
 from fiolab.report.estimates import Estimates
 from fiolab.report.subjects import Key, Subject
 
@@ -105,7 +105,25 @@ class Section:
         else:
             job = ["job"] if len(by_job) > 1 else []
             names = {key: job + _telling(same, self.dimensions) for key, same in by_job.items()}
-        return [self.describe({n: w[n] for n in names[w["job"]] if n in w}) for w in self.workloads]
+        labels = []
+        for workload in self.workloads:
+            values = {name: workload[name] for name in names[workload["job"]] if name in workload}
+            if str(values.get("rw")).removeprefix("rand") == values.get("direction"):
+                del values["direction"]
+            labels.append(self.describe(values))
+        return labels
+
+    def every_round(self, cell: Cell) -> list[Row]:
+        """A cell's rows, and those of the rounds in which the device was still settling."""
+        rows = cell.measurement.rows
+        return rows + self._settling.get(_series(rows[0]), [])
+
+    @cached_property
+    def _settling(self) -> dict[object, list[Row]]:
+        found: dict[object, list[Row]] = {}
+        for row in (row for sample in self.samples if sample.settling for row in sample.rows()):
+            found.setdefault(_series(row), []).append(row)
+        return found
 
     def describe(self, values: Mapping[str, Value]) -> str:
         return ", ".join(self.phrase(name, value) for name, value in values.items())
@@ -122,6 +140,11 @@ class Section:
         if name in self.parameters:
             return self.parameters[name].format(value)
         return str(value)[:8] if name == "definition" else str(value)
+
+
+def _series(row: Row) -> object:
+    s = row.sample
+    return s.run, s.host, s.target, s.definition, *sorted(s.params.items()), row.job, row.direction
 
 
 def _kinds(workloads: Sequence[Mapping[str, Value]], names: Sequence[str]) -> int:
