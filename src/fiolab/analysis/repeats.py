@@ -40,7 +40,7 @@ def _key(sample: Sample) -> PointKey:
 
 def _withdrawn(device: Device) -> dict[PointKey, int]:
     """Once steady, the round in hand is finished and no other is begun."""
-    counts = {}
+    counts: dict[PointKey, int] = {}
     for name, rounds in device.rounds.items():
         if rounds.window:
             own = [sample for sample in device.samples if sample.experiment == name]
@@ -72,18 +72,15 @@ def imprecise(manifest: Manifest, device: Device) -> Iterator[list[Sample]]:
     """The points whose first headline figure is not yet within `--precision`."""
     for samples in device.points if manifest.precision else ():
         name = samples[0].experiment
-        if name in device.rounds or _verifies(samples):
+        experiment = device.experiments[name]
+        # Rounds end by their own test, and a second pass over a whole device is another test.
+        if experiment.steady_state or (experiment.heavy and experiment.repeats == 1):
             continue
         looks = looks_at(manifest, name)
         if any(
             values and not looks.precise(values, manifest.precision or 0)
             for each in measurements(row for sample in samples for row in sample.rows())
-            for metric in judged_metrics(device.experiments[name], each.like)[:1]
+            for metric in judged_metrics(experiment, each.like)[:1]
             for values in [each.values(metric)]
         ):
             yield samples
-
-
-def _verifies(samples: list[Sample]) -> bool:
-    """Its answer is yes or no, and each repeat writes the whole device."""
-    return samples[0].experiment == "integrity"

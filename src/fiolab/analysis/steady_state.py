@@ -1,12 +1,12 @@
 """The steady-state test of SNIA's Solid State Storage Performance Test Specification 2.0.2."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean, linear_regression
 
 from fiolab.model.experiment import Experiment
-from fiolab.model.run import Sample
+from fiolab.model.run import Run, Sample
 
 WINDOW = 5
 MOST_RANGE, MOST_DRIFT = 0.2, 0.1
@@ -39,6 +39,12 @@ class Convergence:
     def rounds(self) -> int:
         return max((max(series, default=0) for series in self.tracked), default=0)
 
+    @property
+    def reported(self) -> range:
+        if self.window:
+            return self.window
+        return range(self.rounds - WINDOW + 1, self.rounds + 1) if self.rounds else range(2**31)
+
 
 def convergence(experiment: Experiment, samples: Iterable[Sample]) -> Convergence:
     """Of one target's samples. A round that is missing breaks every window that it is in."""
@@ -61,3 +67,21 @@ def convergence(experiment: Experiment, samples: Iterable[Sample]) -> Convergenc
         ):
             return Convergence(tracked, window)
     return Convergence(tracked, None)
+
+
+def convergences(run: Run) -> Iterator[tuple[list[Sample], Convergence]]:
+    """For each target and each experiment that runs until steady, with its samples."""
+    experiments = {k: e for k, e in run.manifest.experiments.items() if e.steady_state}
+    groups: dict[tuple[str, str, str], list[Sample]] = {}
+    for sample in run.samples if experiments else ():
+        if sample.experiment in experiments:
+            groups.setdefault((sample.experiment, sample.host, sample.target), []).append(sample)
+    for (name, _, _), samples in groups.items():
+        yield samples, convergence(experiments[name], samples)
+
+
+def mark_settling(run: Run) -> None:
+    """Marks the rounds that give no figures: all but the window, or failing that the last five."""
+    for samples, found in convergences(run):
+        for sample in samples:
+            sample.settling = sample.repeat not in found.reported

@@ -1,5 +1,6 @@
 """Prints a verdict for people."""
 
+from fiolab.analysis.qualify.checks import verifying
 from fiolab.analysis.qualify.devices import devices
 from fiolab.analysis.qualify.judge import judge
 from fiolab.analysis.repeats import imprecise
@@ -19,10 +20,7 @@ _MOST_OUTLIERS = 4
 def announce(run: Run) -> Exit:
     """The end of `fiolab run`. OK where there is nothing to judge."""
     code = _precision(run) if run.manifest.precision else Exit.OK
-    verifies = any(
-        s.experiment == "integrity" or "first_bad_offset" in s.evidence for s in run.samples
-    )
-    if not (run.manifest.profile or verifies):
+    if not (run.manifest.profile or any(map(verifying, run.samples))):
         return code
     verdict = judge(run)
     say()

@@ -13,7 +13,7 @@ from fiolab.model.workload import Workload
 from fiolab.plan import jobfile
 from fiolab.plan.document import Document, Place
 from fiolab.plan.experiments import parse_values
-from fiolab.plan.points import _ordinary, expected_params
+from fiolab.plan.points import expected_params, ordinary
 from fiolab.plan.requirements import parse_requirement
 from fiolab.plan.settings import SETTINGS
 from fiolab.plan.templates import Templates
@@ -87,7 +87,7 @@ def _candidates(chosen: Mapping[str, list[Chosen]]) -> Iterator[_Candidate]:
         if name not in other.experiment.parameters
         or parameter.values != other.experiment.parameters[name].values
     }
-    host, target = _ordinary()
+    host, target = ordinary()
     seen = set()
     for one, params in points:
         if (key := (one.name, *sorted(params.items()))) in seen:

@@ -51,7 +51,7 @@ def figures(limit: Limit, match: Match) -> list[float]:
 def check_figures(limit: Limit, match: Match, threshold: float | None, looks: Looks) -> Check:
     """With no threshold, the figures are given and nothing is decided."""
     check = blank(limit, objection(match.samples))
-    check.flags, check.notes = _flags(match.samples), tuple(match.notes)
+    check.flags, check.notes = flags_of(match.samples), tuple(match.notes)
     if not (values := figures(limit, match)):
         check.reason = check.reason or f"{limit.metric} was not measured"
         return check
@@ -86,8 +86,13 @@ def check_health(limit: Limit, samples: Sequence[Sample]) -> Check:
     return check
 
 
+def verifying(sample: Sample) -> bool:
+    """Whether it answers yes or no: does the data read back?"""
+    return sample.experiment == "integrity" or BAD_OFFSET in sample.evidence
+
+
 def check_intact(name: str, samples: Sequence[Sample], notes: Sequence[str] = ()) -> Check:
-    check = Check(name, INTACT, flags=_flags(samples), notes=tuple(notes), samples=len(samples))
+    check = Check(name, INTACT, flags=flags_of(samples), notes=tuple(notes), samples=len(samples))
     if corrupt := [sample for sample in samples if BAD_OFFSET in sample.evidence]:
         first = min(corrupt, key=lambda sample: sample.evidence[BAD_OFFSET])
         check.outcome, check.reason = "fail", first.reason
@@ -98,7 +103,7 @@ def check_intact(name: str, samples: Sequence[Sample], notes: Sequence[str] = ()
     return check
 
 
-def _flags(samples: Sequence[Sample]) -> tuple[str, ...]:
+def flags_of(samples: Sequence[Sample]) -> tuple[str, ...]:
     return tuple(flag for flag in FLAGS if any(flag in sample.flags for sample in samples))
 
 

@@ -130,5 +130,5 @@ def _integrity(device: Device, done: list[Check], profile: Profile | None) -> It
     corrupt = any(checks.BAD_OFFSET in sample.evidence for sample in device.samples)
     if corrupt and not any(check.first_bad_offset is not None for check in done):
         yield checks.check_intact(_INTEGRITY, device.samples)
-    elif not profile and (own := [s for s in device.samples if s.experiment == "integrity"]):
+    elif not profile and (own := [s for s in device.samples if checks.verifying(s)]):
         yield checks.check_intact(_INTEGRITY, own)

@@ -10,10 +10,14 @@ from fiolab.model.profile import Subject
 from fiolab.model.run import Row, Sample
 from fiolab.model.workload import SYNCHRONOUS_ENGINES, Workload
 
-_COUNTS = ("fsync", "fdatasync", "rate", "rate_iops", "buffer_compress_percentage", "blockalign")
-_COUNTS += ("dedupe_percentage",)
-_WORDS = ("bssplit", "bsrange", "random_distribution", "percentage_random", "buffer_pattern")
-_WORDS += ("thinktime", "verify")
+_COUNTS = (
+    *("fsync", "fdatasync", "rate", "rate_iops", "blockalign"),
+    *("buffer_compress_percentage", "dedupe_percentage"),
+)
+_WORDS = (
+    *("bssplit", "bsrange", "random_distribution", "percentage_random"),
+    *("buffer_pattern", "thinktime", "verify"),
+)
 
 
 @dataclass
@@ -32,8 +36,10 @@ def shape(options: Mapping[str, str]) -> dict[str, object]:
     depth = 1 if plain else job.iodepth
     # One at a time, it hardly matters which system call does it.
     usual = plain or job.ioengine in ("libaio", "io_uring")
+    # A verification's stride follows from the size of the device.
+    strided = ":" in job.options.get("rw", "") and "verify" not in job.options
     found: dict[str, object] = {
-        "rw": job.options["rw"] if ":" in job.options.get("rw", "") else job.rw,
+        "rw": job.options["rw"] if strided else job.rw,
         "rwmixread": round(job.read_share * 100) if job.rw.endswith("rw") else None,
         "bs": job.bs,
         "iodepth": depth,
@@ -96,7 +102,8 @@ def matches(
     if subject.portable and (found := _alike(subject, every, misses, None)):
         return found
     if misses:
-        return f"no sample has this workload; the nearest has {', '.join(min(misses, key=len))}"
+        nearest = min(misses, key=len)
+        return f"no sample has this workload; the nearest has {', '.join(nearest)}"
     needed = "this workload" if subject.portable else f"this point of {subject.experiment}"
     return f"no sample has {needed}"
 
@@ -119,7 +126,7 @@ def _alike(
             else:
                 # Imported jobs may share a point; a failure of any of them counts against all.
                 mine = [
-                    s for s in samples if s.status != "ok" or name in (r.job for r in s.results)
+                    s for s in samples if s.status != "ok" or name in [r.job for r in s.results]
                 ]
                 found.append(Match(mine, rows, _shorter(subject, rows[0])))
     return found

@@ -1,0 +1,30 @@
+title: Acceptance of a batch of SSDs, in about 15 minutes
+version: 1
+source: fiolab's own limits.
+notes: >
+  Checks integrity and health, and judges each drive against the median of the others of its
+  model, so it needs three of a model. The speeds are those of a short test, not of steady state.
+max_repeats: 20
+experiments:
+  - experiment: integrity
+    set: {size: 64 GiB}
+    scales: {quick: {size: 64 MiB}, full: {size: 0}}
+  - experiment: sweep
+    set: {rw: [read, write], bs: 1m, iodepth: 8, size: 8 GiB, runtime: 20}
+    scales: &scales {quick: {size: 64 MiB, runtime: 0.5}, full: {size: 64 GiB, runtime: 60}}
+  - experiment: sweep
+    set: {rw: [randread, randwrite], bs: 4k, iodepth: 32, size: 8 GiB, runtime: 20}
+    scales: *scales
+  - experiment: sweep
+    set: {rw: randread, bs: 4k, iodepth: 1, size: 8 GiB, runtime: 20}
+    scales: *scales
+limits:
+  - {name: Data integrity, experiment: integrity, require: intact}
+  - {name: Sequential read, where: {rw: read}, require: bytes_per_s >= 80% of model}
+  - {name: Sequential write, where: {rw: write}, require: bytes_per_s >= 80% of model}
+  - {name: Random read, where: {rw: randread, iodepth: 32}, require: iops >= 80% of model}
+  - {name: Random write, where: {rw: randwrite}, require: iops >= 80% of model}
+  - {name: p99 read latency, where: {rw: randread, iodepth: 1}, require: clat_p99_ns <= 200% of model}
+  - {name: Self-assessment, require: health_passed >= 1, optional: true}
+  - {name: New media errors, require: health_media_errors_change <= 0, optional: true}
+  - {name: New reallocated sectors, require: health_reallocated_sectors_change <= 0, optional: true}

@@ -1,0 +1,101 @@
+"""The findings of the experiments for qualification: steady state, write cache and integrity."""
+
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+
+from fiolab import units
+from fiolab.analysis.qualify.checks import check_intact, flags_of, verifying
+from fiolab.analysis.steady_state import (
+    MOST_DRIFT,
+    MOST_RANGE,
+    WINDOW,
+    Convergence,
+    convergences,
+    excursions,
+)
+from fiolab.analysis.write_cliff import FEWEST_ENTRIES, find_cliff
+from fiolab.model.finding import Finding, Quantity
+from fiolab.model.metrics import METRICS
+from fiolab.model.run import Run, Sample
+
+
+def qualification_findings(run: Run) -> Iterator[Finding]:
+    for samples, found in convergences(run):
+        spec = run.manifest.experiments[samples[0].experiment].steady_state
+        if spec and any(sample.status == "ok" for sample in samples):
+            text = _steadiness(found, spec.metric)
+            yield _finding(samples, "Steady state", text, bool(found.window))
+    for sample in run.samples:
+        if sample.experiment == "sustained-write" and sample.status == "ok":
+            yield _write_cache(sample)
+        elif verifying(sample) and sample.status in ("ok", "failed"):
+            yield _integrity(sample)
+
+
+def _finding(
+    samples: Sequence[Sample], title: str, text: str, clear: bool, *quantities: Quantity
+) -> Finding:
+    first = samples[0]
+    return Finding(
+        *(first.run, first.host, first.target, first.experiment, title, text, clear),
+        flags=flags_of(samples),
+        quantities=quantities,
+    )
+
+
+def _steadiness(found: Convergence, metric: str) -> str:
+    if not found.tracked:
+        return "The point that is tracked was not measured, so nothing shows a steady state."
+    rounds = found.reported
+    if not all(n in each for each in found.tracked for n in rounds):
+        return f"Not steady: it takes {WINDOW} whole rounds in a row, and there were not as many."
+    series = [[each[n] for n in rounds] for each in found.tracked]
+    spread, drift = (max(shares, key=abs) for shares in zip(*map(excursions, series), strict=True))
+    test = (
+        f"the range is {spread:.1%} of the mean ({MOST_RANGE:.0%} allowed), and the line "
+        f"{'falls' if drift < 0 else 'rises'} by {abs(drift):.1%} ({MOST_DRIFT:.0%} allowed)"
+    )
+    if not found.window:
+        return (
+            f"Never steady in {found.rounds} rounds: in the last {WINDOW} {test}. "
+            "The figures are of those rounds, and are not steady-state figures."
+        )
+    levels = " and ".join(METRICS[metric].format(fmean(values)) for values in series)
+    return f"Steady in rounds {rounds[0]} to {rounds[-1]}, at {levels}: {test}."
+
+
+def _write_cache(sample: Sample) -> Finding:
+    title = "Write cache" + (f", repeat {sample.repeat}" if sample.repeat > 1 else "")
+    result = sample.results[0]
+    whole = f"{units.format_size(result.io_bytes)} at {units.format_rate(result.bytes_per_s)}"
+    line = next((each for each in sample.timelines() if each.metric == "bytes_per_s"), None)
+    if not line or len(line.values) < 2 * FEWEST_ENTRIES:
+        text = f"The write of {whole} was too short to show a change. Use a larger size."
+        return _finding([sample], title, text, False)
+    if not (cliff := find_cliff(line)):
+        text = f"No lasting drop in {whole}. If there is a cache, it is larger, or was full."
+        return _finding([sample], title, text, False)
+    text = (
+        f"The speed falls from {units.format_rate(cliff.before)} to "
+        f"{units.format_rate(cliff.after)} after {units.format_size(cliff.written_bytes)} "
+        f"({units.format_duration(cliff.seconds)}). Plan long writes on the lower figure. "
+        "A drive that slows itself down for heat looks the same."
+    )
+    figures = (
+        ("cache", "B", cliff.written_bytes),
+        ("before", "B/s", cliff.before),
+        ("after", "B/s", cliff.after),
+    )
+    quantities = (Quantity(n, sample.params, "found", u, v, None, None) for n, u, v in figures)
+    return _finding([sample], title, text, True, *quantities)
+
+
+def _integrity(sample: Sample) -> Finding:
+    check = check_intact("", [sample])
+    verified = units.format_size(sum(result.io_bytes for result in sample.results))
+    text = {
+        "pass": f"All {verified} read back as written.",
+        "fail": f"Corrupt: {check.reason}. Do not use this device.",
+        "inconclusive": f"Not shown: {check.reason}.",
+    }[check.outcome]
+    return _finding([sample], "Data integrity", text, check.outcome != "inconclusive")
