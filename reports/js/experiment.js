@@ -6,7 +6,7 @@ function addExperiment(parent, experiment) {
       (chart.kind === "timeline" ? timelinePlot : declaredPlot)(experiment, chart, choose);
     addCard(parent, {
       title: chart.title,
-      help: [chart.help, chart.fixed && `At ${chart.fixed}.`].filter(Boolean).join(" "),
+      help: [chart.help, chart.fixed && `Only ${chart.fixed}.`].filter(Boolean).join(" "),
       build,
       wide: needsWidth(experiment, chart),
     });

@@ -8,6 +8,8 @@ from fiolab.report.sections import Section
 from fiolab.report.subjects import Key, Subject
 
 MAIN = 3
+# Characters: about what a third of the first screen holds.
+_BRIEF = 280
 
 
 @dataclass(eq=False)
@@ -39,11 +41,12 @@ def answers(
 
 
 def main_answers(every: Sequence[Answer]) -> list[Answer]:
-    """For the first screen: clear before unclear, then one of each experiment, unflagged first."""
+    """For the first screen: clear before unclear, then one of each experiment, unflagged and brief."""
 
-    def rank(answer: Answer) -> tuple[bool, int, bool]:
+    def rank(answer: Answer) -> tuple[bool, int, bool, bool]:
         rivals = [other for other in every if other.section is answer.section and other.clear]
         sound = any(finding.clear and not finding.flags for _, finding in answer.findings)
-        return not answer.clear, rivals.index(answer) if answer.clear else 0, not sound
+        wordy = len(answer.findings[0][1].text) > _BRIEF
+        return not answer.clear, rivals.index(answer) if answer.clear else 0, not sound, wordy
 
     return sorted(every, key=rank)[:MAIN]

@@ -52,7 +52,7 @@ def _measured(
             kept.append(
                 chart.model_dump(exclude={"where"})
                 | {"y": held, "workloads": sorted(workloads), "repeat": chart.where.get("repeat")}
-                | {"fixed": section.describe(fixed)}
+                | {"fixed": ", ".join(f"{n}={section.text(n, v)}" for n, v in fixed.items())}
             )
     return kept
 

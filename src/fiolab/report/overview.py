@@ -48,7 +48,8 @@ def _offers(section: Section) -> list[KeyFigure]:
         isinstance(w.get(d, ""), str | bool) for w in section.workloads for d in section.dimensions
     )
     if named and len(cells) <= 2 * COLUMNS:
-        pairs = [(workload, name) for name in metrics for workload in every]
+        whole = metrics[: max(1, COLUMNS // len(cells))]
+        pairs = [(workload, name) for name in whole for workload in every]
     else:
         pairs = [(max(every, key=lambda w: merit(w, name)), name) for name in metrics]
     # Runs with other settings share no workload, and each subject deserves a figure.

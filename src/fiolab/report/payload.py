@@ -26,7 +26,7 @@ def payload(
     measured = [section for section in sections if section.cells]
     histograms = (cell.estimates.histograms["clat"] for s in measured for cell in s.cells)
     steps = bins.resolution([histogram for histogram in histograms if histogram])
-    experiments = [
+    experiments: list[dict[str, Any]] = [
         _experiment(s, steps, 1 / len(measured), {f.workload for f in figures if f.section is s})
         | {"fits": [fit for answer in answers if answer.section is s for fit in fits(answer)]}
         for s in measured
