@@ -16,7 +16,7 @@ class Chart(Record):
     help: str = ""
     # A table has a row for each `x`; a timeline has time in place of `x`.
     kind: Literal["line", "bar", "table", "timeline"] = "line"
-    # Without one, the first dimension that varies is used.
+    # Without one, the longest numeric sweep is used, or else the first dimension that varies.
     x: str | None = None
     # Metrics of one unit.
     y: list[str]
