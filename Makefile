@@ -1,0 +1,50 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PYTEST := $(BIN)/python -m pytest
+
+.PHONY: demo test test-lab lab soak bench lint docs install fio
+
+demo: fio  ## Measure this machine's disk, and write a report
+	@$(BIN)/fiolab run demo
+
+test: fio  ## The tests that any user can run
+	$(PYTEST) -n auto --maxprocesses 4 -m "not lab"
+
+test-lab: fio  ## The tests that need root, servers or emulators
+	$(PYTEST) -m lab
+
+lab: fio  ## Start an emulated board and phone, and print their inventory
+	@$(BIN)/python -m tests.lab.guests
+
+soak: fio  ## Inject 100 faults into runs, at seeded random moments
+	$(BIN)/python -m tests.lab.soak
+
+bench: fio  ## Measure fiolab against its baselines
+	$(BIN)/python -m tests.bench $(ROWS)
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict src
+	git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+	PATH="$(abspath $(BIN)):$$PATH" ansible-lint --offline playbooks
+
+install: $(VENV)/installed
+
+$(VENV)/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "fiolab needs Python 3.11 or later. Name one: make PYTHON=python3.12" >&2; exit 2; }
+	@echo "Installing fiolab and its libraries into $(VENV)" >&2
+	@$(PYTHON) -m venv $(VENV) || \
+		{ echo "Python cannot make a virtual environment. On Debian, install python3-venv." >&2; exit 2; }
+	@$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[test,lint]'
+	@touch $@
+
+fio: install
+	@if [ "$$(uname -s)" = Linux ] && ! command -v fio >/dev/null; then \
+		echo "fio is missing. Installing it with the system's package manager, as root." >&2; \
+		if [ "$$(id -u)" = 0 ]; then $(BIN)/fiolab setup; \
+		elif sudo -n true 2>/dev/null; then $(BIN)/fiolab setup --become; \
+		else $(BIN)/fiolab setup --become --ask-become-pass; fi; \
+	fi

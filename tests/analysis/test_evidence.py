@@ -1,0 +1,72 @@
+"""The flags' rules at their edges. tests/lab/test_evidence.py provokes them for real."""
+
+import pytest
+
+from fiolab.analysis.evidence import Evidence
+from fiolab.analysis.intervals import mean_interval
+from fiolab.model.counters import Counters, CpuCounters, DeviceCounters, ProcessCounters
+from fiolab.model.facts import HostFacts, TargetFacts
+from fiolab.model.result import Result
+
+MB = 10**6
+
+
+def flags(
+    direction="read", device=(100, 0), own=(100, 0), depth=1.0, cpu=30, idle=1.0, seconds=1.0,
+    filesystem="ext4", cached=False, **options,
+):  # fmt: skip
+    """Of a job that moved 100 MB; `device` and `own` are MB read and written."""
+    result = Result(
+        *("job", direction, 1000, 100 * MB, 100 * MB, 1000, seconds),
+        usr_percent=0,
+        sys_percent=cpu,
+        options={"direct": "1", "ioengine": "libaio"} | options,
+    )
+    counters = Counters(
+        device and DeviceCounters(1, device[0] * MB, 1, device[1] * MB, depth * seconds),
+        own and ProcessCounters(own[0] * MB, own[1] * MB),
+        CpuCounters(0, 2 - idle, 0, 2, idle),
+    )
+    target = TargetFacts(filesystem=filesystem)
+    return Evidence([result], counters, HostFacts(cores=8), target).flags(cached)
+
+
+@pytest.mark.parametrize(
+    ("sample", "expected"),
+    [
+        ({}, []),
+        ({"device": (91, 0), "own": (91, 0)}, []),
+        ({"device": (89, 0), "own": (89, 0)}, ["cache-hit"]),
+        ({"device": (0, 0), "own": (0, 0), "cached": True}, []),
+        # Another's reads make up the device's count.
+        ({"own": (0, 0)}, ["cache-hit", "foreign-io"]),
+        ({"direction": "write", "device": (0, 40), "own": (0, 100)}, ["cache-hit"]),
+        ({"device": None, "own": None, "filesystem": "tmpfs"}, ["cache-hit"]),
+        ({"device": None}, []),
+        ({"device": None, "own": None}, ["unverified"]),
+        ({"device": None, "own": (0, 0), "filesystem": "fuse.sshfs"}, ["unverified"]),
+        # Read-ahead is fio's own doing.
+        ({"device": (300, 0), "own": (300, 0)}, []),
+        ({"device": (100, 20)}, ["foreign-io"]),
+        ({"device": (100, 20), "own": None}, ["foreign-io"]),
+        ({"direction": "write", "device": (0, 150), "own": (0, 100), "fsync": "1"}, []),
+        ({"iodepth": "32", "depth": 30}, []),
+        ({"iodepth": "32", "depth": 0.9}, ["not-queued"]),
+        ({"iodepth": "32", "depth": 0.01}, []),
+        ({"iodepth": "2", "ioengine": "psync"}, ["not-queued"]),
+        ({"iodepth": "2", "buffered": "1"}, ["not-queued"]),
+        ({"cpu": 95}, ["cpu-bound"]),
+        ({"cpu": 190, "numjobs": "4"}, []),
+        ({"cpu": 190, "numjobs": "4", "cpus_allowed": "0,1"}, ["cpu-bound"]),
+        ({"idle": 0.01}, ["cpu-bound"]),
+        ({"seconds": 0.19}, ["too-short"]),
+    ],
+)
+def test_flags(sample, expected):
+    assert flags(**sample) == expected
+
+
+def test_the_interval_is_students():
+    interval = mean_interval([9, 10, 11])
+    assert (interval.mean, interval.high) == (10, pytest.approx(10 + 4.3027 / 3**0.5, abs=1e-3))
+    assert mean_interval([10]).high is None

@@ -1,0 +1,220 @@
+"""The real collectors on stand-in sysfs trees: no machine at hand has these sensors."""
+
+import json
+import subprocess
+import time
+
+import pytest
+
+from fiolab.collect import energy, thermal
+from fiolab.collect.cores import core_metrics
+from fiolab.collect.facts import host_facts
+from fiolab.collect.health import health_metrics
+from fiolab.collect.meter import Meter, read_csv
+from fiolab.collect.readings import Readings
+from fiolab.errors import FiolabError
+from fiolab.fleet.remote import Remote
+from fiolab.model.counters import DeviceCounters
+from fiolab.model.plan import HostEntry, TargetEntry
+from fiolab.units import GIB
+
+
+class Tree:
+    def __init__(self, root):
+        self.root = root
+
+    def write(self, folder, **files):
+        (self.root / folder).mkdir(parents=True, exist_ok=True)
+        for name, value in files.items():
+            (self.root / folder / name).write_text(f"{value}\n")
+
+    def _sh(self, libraries, body):
+        remote = Remote(None, HostEntry(name="h", state_dir="/unused"))
+        script = remote.script(libraries, f"CLASS={self.root} CPUS={self.root}/cpu\n{body}")
+        return subprocess.run(["sh"], input=script.encode(), capture_output=True).stdout
+
+    def facts(self):
+        raw = self._sh(["energy", "thermal", "cpu"], "energy_facts; thermal_facts; cpu_facts")
+        return host_facts(Readings(b"[host]\nonline=0-7\n" + raw))
+
+    def read(self, uptime):
+        sensors = self.facts().sensors
+        quick, slow = (" ".join(map("=".join, s.items())) for s in (sensors.quick, sensors.slow))
+        body = f"quick_sensors='{quick}' slow_sensors='{slow}'; echo uptime={uptime}"
+        return Readings(self._sh(["sensors"], f"{body}; sensors_read before"))[""]
+
+    def watts(self, *readings):
+        found = {rail: t.watts(0, len(readings) - 1) for rail, t in energy.traces(readings).items()}
+        return energy.measured(found, {}, self.facts().sensors.wholes, 36, GIB // 2)
+
+
+@pytest.fixture
+def tree(tmp_path):
+    return Tree(tmp_path)
+
+
+def test_rapl_survives_a_wrap_and_counts_no_joule_twice(tree):
+    zones = {"intel-rapl:0": "package-0", "intel-rapl:0:0": "core", "intel-rapl:0:1": "dram"}
+    zones |= {"intel-rapl-mmio:0": "package-0"}
+    readings = []
+    for second, joules in enumerate([(95, 0, 0, 95), (5, 6, 2, 5)]):
+        for (folder, name), used in zip(zones.items(), joules, strict=True):
+            tree.write(
+                f"powercap/{folder}", name=name, energy_uj=used * 10**6, max_energy_range_uj=10**8
+            )
+        readings.append(tree.read(second))
+    metrics = tree.watts(*readings)
+    assert (metrics["rail_package_0_power_w"], metrics["rail_core_0_power_w"]) == (10, 6)
+    assert (metrics["power_w"], metrics["energy_mwh"], metrics["energy_j_per_gib"]) == (
+        12,
+        120,
+        864,
+    )
+    assert tree.facts().power_sensors == "package_0 + dram_0"
+    tree.write("powercap/intel-rapl:1", name="psys", energy_uj=0)
+    assert tree.facts().power_sensors == "psys"
+
+
+def test_the_rails_of_an_odroid_add_up_and_a_graphics_card_is_none(tree):
+    for n, (label, microwatts) in enumerate({"vdd_arm": 2_000_000, "vdd_mem": 250_000}.items()):
+        tree.write(f"hwmon/hwmon{n}", name="ina231", label=label, power1_input=microwatts)
+    tree.write("hwmon/hwmon5", name="amdgpu", power1_average=90_000_000)
+    metrics = tree.watts(tree.read(0), tree.read(1))
+    assert (metrics["rail_vdd_mem_power_w"], metrics["power_w"]) == (0.25, 2.25)
+
+
+def test_rails_that_feed_one_another_are_not_added(tree):
+    tree.write("hwmon/hwmon0", name="ina3221", in1_label="VDD_IN", in1_input=5000, curr1_input=1200)
+    tree.write("hwmon/hwmon0", in2_label="VDD_CPU", in2_input=5000, curr2_input=400)
+    metrics = tree.watts(tree.read(0), tree.read(1))
+    assert (metrics["rail_vdd_cpu_power_w"], metrics["power_w"]) == (2, 6)
+
+
+def battery(tree, currents, volts=4_000_000, status="Discharging"):
+    readings = []
+    for second, current in enumerate(currents):
+        files = {"type": "Battery", "status": status, "current_now": current, "voltage_now": volts}
+        tree.write("power_supply/battery", **files)
+        readings.append(tree.read(second))
+    return tree.watts(*readings).get("power_w")
+
+
+@pytest.mark.parametrize(
+    ("currents", "volts"),
+    [((400_000, 600_000), 4_000_000), ((-400_000, -600_000), 4_000_000), ((-400, -600), 4000)],
+)
+def test_a_battery_in_any_vendors_signs_and_units(tree, currents, volts):
+    assert battery(tree, currents, volts) == pytest.approx(2)
+
+
+def test_a_battery_says_nothing_while_plugged_in_or_stale(tree):
+    assert battery(tree, (400_000, 600_000), status="Charging") is None
+    assert battery(tree, (400_000, 400_000)) is None
+    tree.write("power_supply/usb", type="USB", online=1)
+    assert battery(tree, (400_000, 600_000)) is None
+
+
+def test_without_sensors_or_a_table_energy_is_absent(tree):
+    device = DeviceCounters(1, 1, 0, 0, queued_s=9, busy_s=9)
+    assert tree.watts(tree.read(0), tree.read(1)) == {}
+    assert energy.estimated(TargetEntry(name="t", path="/t"), device, 36, GIB) == {}
+    table = TargetEntry(name="t", path="/t", busy_watts=5, idle_watts=1)
+    assert energy.estimated(table, device, 36, GIB) == {
+        "estimated_power_w": 2,
+        "estimated_idle_power_w": 1,
+        "estimated_energy_mwh": 20,
+        "estimated_energy_j_per_gib": 72,
+    }
+
+
+def test_heat(tree):
+    tree.write("thermal/thermal_zone0", type="cpu-thermal", temp=45500)
+    tree.write("thermal/thermal_zone1", type="soc", temp=87)  # a phone's charge level
+    tree.write("thermal/cooling_device0", type="pwm-fan", cur_state=3)
+    tree.write("thermal/cooling_device1", type="cpufreq-cpu0", cur_state=0)
+    tree.write("cpu/cpu0/thermal_throttle", package_throttle_count=7)
+    cool = tree.read(0)
+    assert not thermal.throttled([cool, cool])
+    tree.write("thermal/thermal_zone0", temp=85000)
+    tree.write("thermal/cooling_device1", cur_state=2)
+    hot = tree.read(1)
+    assert thermal.throttled([cool, hot, cool])
+    assert thermal.temperatures(cool, hot) == {"start_temperature_c": 45.5, "temperature_c": 85}
+    tree.write("thermal/cooling_device1", cur_state=0)
+    tree.write("cpu/cpu0/thermal_throttle", package_throttle_count=8)
+    assert thermal.throttled([cool, tree.read(2)])
+
+
+def test_three_clusters_and_favoured_cores(tree):
+    for cpu, capacity in enumerate([160, 160, 160, 160, 498, 498, 1000, 1024]):
+        tree.write(f"cpu/cpu{cpu}", cpu_capacity=capacity)
+    assert tree.facts().clusters == ((0, 1, 2, 3), (4, 5), (6, 7))
+
+
+def test_where_the_work_ran():
+    def reading(n):
+        return Readings(
+            f"cpu0=0 0 0 {100 * n} 0 0 0 0\ncpu1={10 * n} 0 {30 * n} {40 * n} {20 * n} 0 0 0\n"
+            f"khz.0=500000 {75 * n}\nkhz.0=900000 {25 * n}\nirq=  CPU0 CPU1\n"
+            f"irq= 30: {7 * n} 0 GIC mmc1\nirq= 31: {900 * n} 0 GIC mmc10\nirq=ERR: 0\n"
+            f"thread.5=se.nr_migrations   :   {2 * n}\n".encode()
+        )[""]
+
+    metrics = core_metrics([reading(1), reading(2)], 1, ["/sys/soc/mmc1/mmc1:0001/block/mmcblk1"])
+    assert [metrics[f"cpu1_{kind}_percent"] for kind in ("usr", "sys", "iowait")] == [10, 30, 20]
+    assert (metrics["cpu_mhz"], metrics["cpu0_at_900mhz_percent"]) == (600, 25)
+    assert (metrics["cpu0_interrupts"], metrics["migrations"]) == (7, 4)
+
+
+def test_health_is_the_worst_members_after_the_run():
+    def facts(errors):
+        logs = [{"media_errors": errors, "available_spare": 90}, {"available_spare": 100}]
+        lines = [json.dumps({"nvme_smart_health_information_log": log}) for log in logs]
+        return Readings("".join(f"smartctl={line}\n" for line in lines).encode())[""]
+
+    metrics = health_metrics(facts(1), facts(4))
+    assert (metrics["health_media_errors"], metrics["health_media_errors_change"]) == (4, 3)
+    assert metrics["health_spare_percent"] == 90
+    emmc = Readings(b"life_time=0x01 0x03\n")[""]
+    assert health_metrics(emmc, emmc)["health_wear_percent"] == 30
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "time,watts\n1769860800,1.5\n1769860801,2.5\n",
+        "\ufeffMy meter\r\n\r\nTimestamp;Voltage;Power (mW)\r\n1769860801000;5;2500,0\r\n1769860800000;5;1500\r\n;;\r\n",  # noqa: E501
+        'power\tdate\n"1.5 W"\t2026-01-31T12:00:00Z\n2500mW\t2026-01-31 13:00:01+01:00\n',
+    ],
+)
+def test_a_meters_csv_as_loggers_write_it(tmp_path, text):
+    (tmp_path / "m.csv").write_text(text)
+    assert read_csv(tmp_path / "m.csv") == [(1769860800, 1.5), (1769860801, 2.5)]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("1,2\n", "m.csv:1: there is no heading"),
+        ("time,watts\n01/02/2026 12:00:00,1\n", "m.csv:2: '01/02/2026 12:00:00' is not a time"),
+        ("time,watts\n0.5,1\n", "m.csv:2: '0.5' is not a time"),
+        ("time,watts\n1769860800,n/a\n", "m.csv:2: 'n/a' is not a power"),
+    ],
+)
+def test_a_doubtful_csv_is_refused(tmp_path, text, said):
+    (tmp_path / "m.csv").write_text(text)
+    with pytest.raises(FiolabError, match=said):
+        read_csv(tmp_path / "m.csv")
+
+
+def test_a_meter_is_lined_up_by_the_quickest_reading_of_the_clocks(tmp_path):
+    now = int(time.time())
+    rows = [f"{now + n / 10:.1f},{9 if 100 <= n <= 200 else 1}\n" for n in range(300)]
+    (tmp_path / "m").write_text("time,watts\n" + "".join(rows))
+    (tmp_path / "c").write_text(
+        f"b 50.0 {now - 9}.0 {now + 1}.0\nb 52.0 {now + 1}.99 {now + 2}.01\n"
+    )
+    meter = Meter.load(tmp_path / "m", tmp_path / "c")
+    assert meter.mean_watts("b", 60, 70) == pytest.approx(9)
+    assert meter.mean_watts("b", 75, 85) is None
+    assert meter.mean_watts("another boot", 60, 70) is None

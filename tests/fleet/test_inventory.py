@@ -1,0 +1,61 @@
+import pytest
+
+from fiolab.fleet.inventory import Mistake, host_entry, locate
+from fiolab.fleet.remote import Remote, Unreachable, unpack
+from fiolab.model.plan import HostEntry
+
+
+def test_targets_take_both_forms_and_keep_their_names_under_target():
+    variables = {"fiolab_targets": ["/a/", {"name": "fast", "path": "/b", "allow_erase": "S1"}]}
+    assert [(t.name, t.path) for t in host_entry("h", variables).targets] == [
+        ("/a", "/a"),
+        ("fast", "/b"),
+    ]
+    assert [t.name for t in host_entry("h", variables, ["/b", "/c"]).targets] == ["fast", "/c"]
+
+
+@pytest.mark.parametrize(
+    ("variables", "said"),
+    [
+        ({"fiolab_target": "/a"}, "Did you mean 'fiolab_targets'"),
+        ({"fiolab_targets": "mnt"}, "not an absolute path"),
+        ({"fiolab_targets": "[/a,/b]"}, "In an INI file"),
+        ({"fiolab_targets": []}, "is empty"),
+        ({"fiolab_targets": None}, "one line of text"),
+        ({"fiolab_targets": "/a\nb"}, "one line of text"),
+        ({"fiolab_targets": ["/a", "/a/"]}, "two targets have the name '/a'"),
+        ({"fiolab_targets": [{"paht": "/a"}]}, "Did you mean 'path'"),
+        ({"fiolab_targets": [{"path": "/a", "allow_erase": True}]}, "the device's serial"),
+        ({"fiolab_targets": [{"path": "/a", "allow_erase": 8}]}, "Put it in quotes"),
+        ({"fiolab_targets": [{"path": "/a", "busy_watts": 2}]}, "needs idle_watts"),
+        ({"fiolab_labels": {"country": False}}, "Put its value in quotes"),
+        ({"fiolab_labels": {"firmware": 1.1}}, "Put its value in quotes"),
+        ({"fiolab_labels": "rack=a"}, "keys and values"),
+    ],
+)
+def test_mistakes(variables, said):
+    with pytest.raises(Mistake, match=said):
+        host_entry("h", variables)
+
+
+def test_a_mistake_is_traced_to_the_hosts_own_line(tmp_path):
+    (tmp_path / "hosts").write_text("one fiolab_fio=/a\ntwo fiolab_fio=/b\n")
+    error = locate(Mistake("fiolab_fio", "wrong."), "two", [str(tmp_path / "hosts")])
+    assert str(error) == f"{tmp_path}/hosts:2: for host two, wrong."
+
+
+REPLY = b"Welcome!\nfiolab-reply-begins\n[sizes]\n 2 00000-01/a\n 3 00000-01/b c\n 5 total\n[files]\n12345fiolab-reply-ends\n"  # noqa: E501
+
+
+def call(output):
+    return Remote(lambda *_: (output, ""), HostEntry(name="h")).call([], "true")
+
+
+def test_a_reply_is_found_behind_a_login_banner():
+    assert unpack(call(REPLY)) == {"00000-01": {"a": b"12", "b c": b"345"}}
+
+
+def test_no_cut_or_shortened_reply_passes_for_a_whole_one():
+    for broken in [REPLY[:n] for n in range(len(REPLY))] + [REPLY.replace(b"345", b"34")]:
+        with pytest.raises(Unreachable):
+            unpack(call(broken))

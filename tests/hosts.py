@@ -1,0 +1,98 @@
+"""Inventories, runs and plans for tests."""
+
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import yaml
+
+from fiolab.collect.load import load_run
+from fiolab.model.plan import HostEntry, TargetEntry
+from fiolab.model.run import Host, Target
+from fiolab.plan.planner import make_plan
+from fiolab.plan.points import ordinary
+from fiolab.plan.request import new_manifest
+
+# A sweep of one short point, for tests of everything but the measurement.
+TINY = ["sweep", "--set", "rw=randread", "--set", "size=1m", "--set", "runtime=0.25"]
+
+
+def inventory(folder, **hosts):
+    path = Path(folder) / "inventory.yml"
+    plain = json.loads(json.dumps(hosts, default=str))
+    path.write_text(yaml.safe_dump({"all": {"hosts": plain}}, sort_keys=False))
+    return path
+
+
+def local(folder, name="here", *targets, **variables):
+    """This machine as a host of the test's own, so that tests never find each other busy."""
+    if not targets:
+        targets = [Path(folder) / f"{name}-target"]
+        targets[0].mkdir(exist_ok=True)
+    return {
+        "ansible_connection": "local",
+        "fiolab_state_dir": Path(folder) / f"{name}-state",
+        "fiolab_targets": list(targets),
+        **variables,
+    }
+
+
+def rows(run):
+    """What `fiolab export` gives."""
+    from fiolab.report.export import records
+
+    return list(records([load_run(Path(run))]))
+
+
+def spawn(folder, *arguments, **options):
+    """Starts the real command in a process group of its own, as a terminal would."""
+    return subprocess.Popen(
+        [sys.executable, "-m", "fiolab", *map(str, arguments)],
+        cwd=folder,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        start_new_session=True,
+        **options,
+    )
+
+
+def wait_for(condition, what, seconds=240):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.05)
+    return found
+
+
+def collected(run):
+    return sorted(Path(run).glob("hosts/*/samples/[0-9]*"))
+
+
+def processes_using(text):
+    """The processes whose command line holds this text."""
+    found = []
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        try:
+            if str(text).encode() in path.read_bytes():
+                found.append(int(path.parent.name))
+        except OSError:
+            continue
+    return found
+
+
+def plan_for(what, values=None, *, host=None, target=None, entry=None, scale="quick", **request):
+    """The plan for an ordinary host, with these facts changed."""
+    manifest = new_manifest(
+        [str(what)], scale, {k: v.split(",") for k, v in (values or {}).items()}
+    )
+    manifest = manifest.model_copy(update=request)
+    host_facts, target_facts = ordinary()
+    vars(host_facts).update(host or {})
+    vars(target_facts).update({"writable": True, "readable": True} | (target or {}))
+    own = TargetEntry(**{"name": "t", "path": "/t"} | (entry or {}))
+    machine = Host("h", [Target(own.name, own.path, target_facts)], host_facts)
+    return make_plan(manifest, HostEntry(name="h", targets=[own]), machine)

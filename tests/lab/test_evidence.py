@@ -1,0 +1,115 @@
+"""Each flag fires when provoked on a real device, and none on a clean one."""
+
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+
+from tests.hosts import inventory, local, rows
+from tests.lab.loop import LoopDisk, sh
+
+pytestmark = pytest.mark.lab
+
+
+@pytest.fixture
+def disk(tmp_path):
+    with LoopDisk(tmp_path / "disk") as disk:
+        yield disk
+
+
+@pytest.fixture
+def measure(fiolab, tmp_path):
+    def run(target, job):
+        (tmp_path / "job.fio").write_text(f"[job]\nsize=32m\nrw=randread\n{job}".replace(" ", "\n"))
+        hosts = inventory(tmp_path, here=local(tmp_path, "here", target))
+        done = fiolab("run", "job.fio", "--repeats", 1, "-i", hosts, "--out", "run")
+        [row] = rows(tmp_path / "run")
+        for flag in row["flags"]:
+            assert f"{flag} (1 sample)" in done.stdout
+        return row
+
+    return run
+
+
+TIMED = "time_based runtime=1"
+
+
+@pytest.mark.parametrize("filesystem", ["ext4", "xfs", "btrfs"])
+@pytest.mark.parametrize("job", ["rw=randread", "rw=randwrite", "ioengine=libaio iodepth=32"])
+def test_a_clean_device_raises_no_flag(measure, tmp_path, filesystem, job):
+    with LoopDisk(tmp_path / "disk", filesystem=filesystem, iops=500) as disk:
+        row = measure(disk.path, f"direct=1 time_based runtime=2 {job}")
+    assert row["flags"] == []
+    assert row[f"device_{row['direction']}_bytes"] == pytest.approx(row["io_bytes"], rel=0.1)
+
+
+def test_a_real_queue_reaches_the_device(measure, disk):
+    row = measure(disk.path, f"direct=1 bs=1m ioengine=libaio iodepth=16 {TIMED}")
+    assert row["device_depth"] > 2
+    assert "not-queued" not in row["flags"]
+
+
+def test_reads_from_the_cache(measure, disk):
+    row = measure(disk.path, f"invalidate=0 {TIMED}")
+    assert "cache-hit" in row["flags"]
+    assert row["device_read_bytes"] == 0
+
+
+def test_writes_that_stay_in_the_cache(measure, disk):
+    assert "cache-hit" in measure(disk.path, "rw=write")["flags"]
+
+
+def test_tmpfs(measure, tmp_path):
+    (memory := tmp_path / "memory").mkdir()
+    sh("mount", "-t", "tmpfs", "-o", "size=128m", "tmpfs", memory)
+    try:
+        assert "cache-hit" in measure(memory, TIMED)["flags"]
+    finally:
+        sh("umount", memory)
+
+
+@pytest.mark.parametrize("job", ["ioengine=libaio direct=0", "ioengine=posixaio direct=1 bs=1m"])
+def test_a_queue_that_is_none(measure, disk, job):
+    assert "not-queued" in measure(disk.path, f"{job} iodepth=32 {TIMED}")["flags"]
+
+
+@contextmanager
+def beside(*command):
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        try:
+            yield
+        finally:
+            process.kill()
+
+
+def test_another_reader(measure, disk):
+    other = "--name=other --thread --readonly --rw=read --direct=1 --bs=64k --rate=5m --time_based"
+    with beside("fio", *other.split(), "--runtime=300", f"--filename={disk.device}"):
+        assert "foreign-io" in measure(disk.path, f"direct=1 rate_iops=300 {TIMED}")["flags"]
+
+
+def test_one_byte_reads_are_cpu_bound(measure, disk):
+    assert "cpu-bound" in measure(disk.path, f"rw=read bs=1 {TIMED}")["flags"]
+
+
+def test_a_few_reads_are_too_short(measure, disk):
+    assert "too-short" in measure(disk.path, "direct=1 number_ios=5")["flags"]
+
+
+def test_a_device_that_does_not_count_leaves_fios_own_counters(measure, disk):
+    (disk.sysfs / "queue/iostats").write_text("0")
+    row = measure(disk.path, f"direct=1 rate_iops=300 {TIMED}")
+    assert row["device_read_bytes"] is None
+    assert not {"cache-hit", "unverified"} & set(row["flags"])
+
+
+def test_fuse_is_unverified(measure, tmp_path):
+    (mount := tmp_path / "fuse").mkdir()
+    with (tmp_path / "image").open("wb") as image:
+        image.truncate(128 << 20)
+    sh("mkfs.ext4", tmp_path / "image")
+    sh("fuse2fs", tmp_path / "image", mount)
+    try:
+        assert "unverified" in measure(mount, TIMED)["flags"]
+    finally:
+        sh("umount", mount)

@@ -1,0 +1,235 @@
+"""Whatever breaks, nothing finished is lost, nothing counts twice, and nothing is left behind."""
+
+import os
+import signal
+
+import pytest
+
+from tests.hosts import TINY, collected, inventory, local, processes_using, rows, spawn, wait_for
+from tests.lab.guests import Board, Disk, Phone
+from tests.lab.guests.fio import static_fio
+from tests.lab.loop import MIB, LoopDisk, sh
+
+pytestmark = pytest.mark.lab
+REPEATS = 12
+
+
+@pytest.fixture(scope="module")
+def board(tmp_path_factory):
+    static_fio("arm64")
+    with Board(tmp_path_factory.mktemp("board"), disks=[Disk(mount="/mnt/a")]) as board:
+        yield board
+
+
+@pytest.fixture
+def under_way(tmp_path):
+    """Starts a run on one host, and returns once a sample has been fetched."""
+    started = []
+
+    def start(host, *options, out=tmp_path / "run"):
+        hosts = inventory(tmp_path, host=host)
+        arguments = ["run", *TINY, "--repeats", REPEATS, *options, "-i", hosts, "--out", out]
+        started.append(spawn(tmp_path, *arguments))
+        wait_for(lambda: collected(out) or started[0].poll() is not None, "a sample")
+        assert started[0].poll() is None, started[0].stdout.read()
+        return started[0]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.communicate()
+
+
+def ends(process, code):
+    said = process.communicate()[0]
+    assert "Traceback" not in said
+    assert process.returncode == code, said
+    return said
+
+
+def contents(run):
+    return {sample.name: (sample / "fio.json").read_bytes() for sample in collected(run)}
+
+
+def assert_whole(run, earlier):
+    assert [(row["repeat"], row["status"]) for row in rows(run)] == [
+        (repeat, "ok") for repeat in range(1, REPEATS + 1)
+    ]
+    assert earlier.items() <= contents(run).items()
+
+
+def assert_tidy(tmp_path):
+    assert not processes_using(tmp_path / "here-state")
+    assert not (tmp_path / "here-state").exists()
+    assert not list((tmp_path / "here-target").iterdir())
+
+
+def test_a_killed_controller(fiolab, under_way, tmp_path):
+    os.killpg(under_way(local(tmp_path)).pid, signal.SIGKILL)
+    wait_for(lambda: not (tmp_path / "here-state/lock").exists(), "the host to finish alone")
+    earlier = contents(tmp_path / "run")
+    assert len(earlier) < REPEATS
+    fiolab("resume", "run")
+    assert_whole(tmp_path / "run", earlier)
+    assert_tidy(tmp_path)
+
+
+def test_detach_status_stop_and_resume(fiolab, tmp_path):
+    hosts = inventory(tmp_path, host=local(tmp_path))
+    slow = [*TINY[:-1], "runtime=2", "--repeats", REPEATS]
+    assert (
+        "fiolab resume run" in fiolab("run", *slow, "-i", hosts, "--out", "run", "--detach").stdout
+    )
+    assert " left" in fiolab("status", "run", code=3).stdout
+    assert "busy with run" in fiolab("clean", "-i", hosts, code=2).stdout
+    assert "the run was stopped" in fiolab("stop", "run").stdout
+    assert_tidy(tmp_path)
+    earlier = contents(tmp_path / "run")
+    fiolab("resume", "run")
+    assert f"{REPEATS}/{REPEATS}  done" in fiolab("status", "run").stdout
+    assert_whole(tmp_path / "run", earlier)
+
+
+def test_stop_reaches_a_run_that_another_command_follows(fiolab, under_way, tmp_path):
+    running = under_way(local(tmp_path), "--repeats", 500)
+    assert "Another fiolab is following" in fiolab("resume", "run", code=2).stderr
+    fiolab("stop", "run")
+    ends(running, 3)
+    assert_tidy(tmp_path)
+
+
+def test_a_killed_runner(fiolab, under_way, tmp_path):
+    running = under_way(local(tmp_path))
+    [runner] = tmp_path.glob("here-state/runs/*/runner")
+    os.kill(int(runner.read_text().split(":")[0]), signal.SIGKILL)
+    assert "the runner was killed" in ends(running, 3)
+    assert not processes_using(tmp_path / "here-state")
+    earlier = contents(tmp_path / "run")
+    fiolab("resume", "run")
+    assert_whole(tmp_path / "run", earlier)
+    assert_tidy(tmp_path)
+
+
+def test_a_reboot_a_wrong_clock_and_a_missing_mount(fiolab, under_way, tmp_path, board):
+    board.sh("date -s '1999-01-01 00:00'")
+    running = under_way(board.inventory_vars | {"fiolab_targets": "/mnt/a"})
+    written = "stat -c '%i %Y' /mnt/a/fiolab-*/0/read.0"
+    laid_out = board.sh(written)
+    board.reboot()
+    assert "the host rebooted" in ends(running, 3)
+    earlier = contents(tmp_path / "run")
+    board.sh("umount /mnt/a")
+    assert "the device under /mnt/a changed" in fiolab("resume", "run", code=3).stdout
+    board.sh(f"mount {board.disks[0].device} /mnt/a")
+    with spawn(tmp_path, "resume", "run") as resumed:
+        wait_for(lambda: len(collected(tmp_path / "run")) > len(earlier), "a further sample")
+        assert board.sh(written) == laid_out
+        ends(resumed, 0)
+    assert_whole(tmp_path / "run", earlier)
+    assert board.sh("ls /mnt/a") == "lost+found"
+
+
+def test_a_lost_network_is_waited_out(under_way, tmp_path, board):
+    running = under_way(board.inventory_vars)
+    board.link(up=False)
+    try:
+        progress = tmp_path / "run/hosts/host/progress.json"
+        wait_for(lambda: "connection lost" in progress.read_text(), "the loss to be noticed")
+    finally:
+        board.link(up=True)
+    ends(running, 0)
+    assert_whole(tmp_path / "run", {})
+
+
+def test_a_phone_that_vanishes_keeps_what_it_had_done(fiolab, under_way, tmp_path):
+    static_fio("arm64")
+    with Phone(tmp_path / "phone") as phone:
+        running = under_way(phone.inventory_vars | {"fiolab_reconnect_seconds": 1})
+        phone.sh(
+            "kill -9 $(cat /run/adbd.pid); sleep 1 </dev/null >/dev/null & echo $! >/run/adbd.pid"
+        )
+        assert "contact was lost" in ends(running, 3)
+        assert {row["status"] for row in rows(tmp_path / "run")} == {"ok", "missing"}
+        earlier = contents(tmp_path / "run")
+        phone.restart_adbd(rooted=False)
+        fiolab("resume", "run")
+    assert_whole(tmp_path / "run", earlier)
+
+
+def fill(path):
+    with pytest.raises(OSError, match="No space"), path.open("wb", buffering=0) as file:
+        while True:
+            file.write(bytes(1024))
+
+
+def test_a_full_disk_on_the_controller(fiolab, under_way, tmp_path):
+    with LoopDisk(tmp_path / "small", size=32 * MIB) as small:
+        run = small.path / "run"
+        running = under_way(local(tmp_path), out=run)
+        fill(small.path / "filler")
+        assert "No space left" in ends(running, 3)
+        earlier = contents(run)
+        (small.path / "filler").unlink()
+        fiolab("resume", run)
+        assert_whole(run, earlier)
+    assert_tidy(tmp_path)
+
+
+def test_a_full_disk_on_the_host(fiolab, under_way, tmp_path):
+    with LoopDisk(tmp_path / "small", size=16 * MIB) as small:
+        running = under_way(local(tmp_path, fiolab_state_dir=small.path / "state"))
+        # Again and again, since each fetched sample frees a little.
+        while running.poll() is None:
+            with (small.path / "filler").open("ab", buffering=0) as filler:
+                try:
+                    filler.write(bytes(1024))
+                except OSError:
+                    continue
+        assert "full?" in ends(running, 3)
+        earlier = contents(tmp_path / "run")
+        (small.path / "filler").unlink()
+        fiolab("resume", "run")
+        assert small.leftovers() == []
+    assert_whole(tmp_path / "run", earlier)
+
+
+def test_a_target_that_turns_read_only(fiolab, under_way, tmp_path):
+    with LoopDisk(tmp_path / "disk") as disk:
+        running = under_way(local(tmp_path, "here", disk.path))
+        wait_for(
+            lambda: not sh("sh", "-c", f"mount -o remount,ro {disk.path} 2>&1", check=False),
+            "a remount",
+        )
+        assert "read-only" in ends(running, 3).lower()
+        earlier = contents(tmp_path / "run")
+        sh("mount", "-o", "remount,rw", disk.path)
+        fiolab("resume", "run")
+        assert disk.leftovers() == []
+    assert_whole(tmp_path / "run", earlier)
+
+
+def test_transfers_that_are_cut(fiolab, tmp_path):
+    """The host's shell loses the second half of every other reply that carries files."""
+    (shell := tmp_path / "flaky-sh").write_text(f"""#!/bin/sh
+        cd {tmp_path} && sh "$@" >reply
+        if grep -q '^.files.$' reply && ! rm cut 2>/dev/null; then
+            touch cut && echo >>cuts && head -c $(($(wc -c <reply) / 2)) reply
+        else cat reply; fi""")
+    shell.chmod(0o755)
+    hosts = inventory(tmp_path, host=local(tmp_path, ansible_shell_executable=shell))
+    fiolab("run", *TINY, "--repeats", REPEATS, "-i", hosts, "--out", "run")
+    assert (tmp_path / "cuts").read_text()
+    assert_whole(tmp_path / "run", {})
+    assert_tidy(tmp_path)
+
+
+def test_a_damaged_sample_is_named_and_can_be_measured_again(fiolab, tmp_path):
+    hosts = inventory(tmp_path, host=local(tmp_path))
+    fiolab("run", *TINY, "--repeats", 2, "-i", hosts, "--out", "run")
+    damaged = collected(tmp_path / "run")[0]
+    (damaged / "fio.json").write_bytes((damaged / "fio.json").read_bytes()[:500])
+    assert f"{damaged.name} is damaged" in fiolab("report", "run", code=3).stderr
+    assert [row["status"] for row in rows(tmp_path / "run")] == ["failed", "ok"]
+    sh("rm", "-r", damaged)
+    fiolab("resume", "run")
+    assert [row["status"] for row in rows(tmp_path / "run")] == ["ok", "ok"]

@@ -1,0 +1,189 @@
+"""Block devices as targets. After every refusal the device is byte for byte as it was."""
+
+import hashlib
+import os
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+
+from tests.hosts import collected, inventory, local, rows, spawn, wait_for
+from tests.lab.guests import Board, Disk
+from tests.lab.guests.fio import static_fio
+from tests.lab.loop import MIB, LoopDisk, sh
+
+pytestmark = pytest.mark.lab
+SWEEP = ["run", "sweep", "--set", "size=8m", "--set", "runtime=0.3"]
+
+
+@pytest.fixture
+def disk(tmp_path):
+    with LoopDisk(tmp_path / "disk", size=128 * MIB, filesystem=None) as disk:
+        yield disk
+
+
+def checksum(device):
+    with open(device, "rb") as file:  # noqa: PTH123
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@pytest.fixture
+def run(fiolab, tmp_path):
+    def run(path, rw, *options, code=0):
+        hosts = inventory(tmp_path, here=local(tmp_path, "here", path))
+        return fiolab(
+            *SWEEP,
+            "--set",
+            f"rw={rw}",
+            "--repeats",
+            1,
+            "-i",
+            hosts,
+            "--out",
+            "run",
+            *options,
+            code=code,
+        )
+
+    return run
+
+
+@pytest.fixture
+def refused(run, disk):
+    def refused(path, *options, rw="randwrite"):
+        before = checksum(disk.device)
+        said = run(path, rw, *options, code=2).stderr
+        assert checksum(disk.device) == before
+        return said
+
+    return refused
+
+
+def test_a_device_is_read_only_by_default(run, refused, disk, tmp_path):
+    sh("mkfs.ext4", disk.device)
+    assert f"--allow-erase '{disk.device}'" in refused(disk.device, rw="randrw")
+    assert "read-only" in refused(disk.device, "--allow-erase", "another")
+    before = checksum(disk.device)
+    run(disk.device, "randread")
+    [row] = rows(tmp_path / "run")
+    assert row["device_read_bytes"] == pytest.approx(row["io_bytes"], rel=0.05)
+    assert checksum(disk.device) == before
+
+
+def test_a_filesystem_takes_a_second_consent(run, refused, disk, tmp_path):
+    sh("mkfs.ext4", disk.device)
+    consent = ["--allow-erase", disk.device]
+    assert "holds ext4" in refused(disk.device, *consent)
+    assert "holds ext4" in refused(disk.device, *consent, "--erase-contents", "xfs")
+    run(disk.device, "randwrite", *consent, "--erase-contents", "ext4", "--set", "numjobs=2")
+    [row] = rows(tmp_path / "run")
+    assert row["device_write_bytes"] == row["io_bytes"]
+    with disk.image.open("rb") as image:
+        image.seek(16 * MIB - 4096)
+        assert any(image.read(4096))
+        assert not any(image.read(4096))
+
+
+@contextmanager
+def mounted_partition(disk):
+    subprocess.run(["sfdisk", "-q", disk.device], input=b",,L\n", check=True)
+    sh("mkfs.ext4", f"{disk.device}p1")
+    sh("mount", "-o", "ro", f"{disk.device}p1", disk.path)
+    yield "p1 is mounted at"
+    sh("umount", disk.path)
+
+
+@contextmanager
+def mounted_in_a_container(disk):
+    sh("mkfs.ext4", disk.device)
+    script = f"mount -o ro {disk.device} {disk.path} && echo && exec cat"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(["unshare", "--mount", "sh", "-c", script], **pipes) as container:
+        container.stdout.readline()
+        yield "is mounted at"
+
+
+@contextmanager
+def btrfs(disk):
+    sh("mkfs.btrfs", disk.device)
+    sh("mount", "-o", "ro", disk.device, disk.path)
+    yield "live btrfs"
+    sh("umount", disk.path)
+
+
+@contextmanager
+def swap(disk):
+    sh("mkswap", disk.device)
+    sh("swapon", "--priority", "0", disk.device)
+    try:
+        yield "is swap"
+    finally:
+        sh("swapoff", disk.device)
+
+
+@contextmanager
+def held_exclusively(disk):
+    descriptor = os.open(disk.device, os.O_RDONLY | os.O_EXCL)
+    yield "holds it open exclusively"
+    os.close(descriptor)
+
+
+@contextmanager
+def under_a_loop_device(disk):
+    upper = sh("losetup", "-f", "--show", disk.device)
+    try:
+        yield "backs a loop device"
+    finally:
+        sh("losetup", "-d", upper)
+
+
+@pytest.mark.parametrize(
+    "use",
+    [mounted_partition, mounted_in_a_container, btrfs, swap, held_exclusively, under_a_loop_device],
+)
+def test_no_consent_covers_a_device_in_use_under_any_alias(refused, disk, tmp_path, use):
+    alias = tmp_path / "by-id alias"
+    alias.symlink_to(disk.device)
+    with use(disk) as reason:
+        said = refused(alias, "--allow-erase", alias, "--erase-contents", "dos,ext4,btrfs,swap")
+    assert "is in use" in said
+    assert reason in said
+
+
+def test_writing_stops_when_the_device_comes_into_use(disk, tmp_path):
+    target = {"path": disk.device, "allow_erase": disk.device}
+    hosts = inventory(tmp_path, here=local(tmp_path, "here", target))
+    with spawn(tmp_path, *SWEEP, "--repeats", 200, "-i", hosts, "--out", "run") as running:
+        wait_for(lambda: collected(tmp_path / "run"), "a sample")
+        with held_exclusively(disk):
+            said = running.communicate()[0]
+    assert running.returncode == 3
+    assert "came into use" in said
+
+
+def test_raid_and_device_mapper_on_a_board(fiolab, tmp_path):
+    static_fio("arm64")
+    disks = [
+        Disk(32 * MIB, serial=serial) for serial in ("RAID0", "RAID1", "MAPPED", "OLD", "FREE")
+    ]
+    with Board(tmp_path / "board", disks=disks) as board:
+        raid0, raid1, mapped, old, _ = (disk.device for disk in disks)
+        board.sh(f"modprobe raid0; mdadm -C /dev/md0 -R -l0 -n2 {raid0} {raid1}")
+        board.sh(
+            f"modprobe dm-mod; dmsetup create --noudevsync v --table '0 2048 linear {mapped} 0'"
+        )
+        board.sh(f"mke2fs {old}")
+        targets = [{"path": disk.device, "allow_erase": disk.serial} for disk in disks]
+        hosts = inventory(tmp_path, board=board.inventory_vars | {"fiolab_targets": targets})
+        sums = f"md5sum {' '.join(disk.device for disk in disks)}"
+        before = board.sh(sums).split("\n")
+        advice = fiolab("doctor", "-i", hosts).stdout
+        done = fiolab(
+            *SWEEP, "--set", "rw=randwrite", "--repeats", 1, "-i", hosts, "--out", "run", code=3
+        )
+        after = board.sh(sums).split("\n")
+    assert f'- {{path: "{old}", allow_erase: "OLD", erase_contents: "ext"}}' in advice
+    assert [a == b for a, b in zip(before, after, strict=True)] == [True] * 4 + [False]
+    assert [row["status"] for row in rows(tmp_path / "run")] == ["missing"] * 4 + ["ok"]
+    for said in ("is a member of md0", "is a member of dm-0", "holds ext"):
+        assert said in done.stdout

@@ -1,0 +1,139 @@
+import re
+
+import pytest
+
+from fiolab.model.plan import point_of, repeat_of
+from fiolab.plan import steps
+from fiolab.units import GIB, MIB
+from tests.hosts import plan_for
+
+BOARD = {
+    "policies": (0, 2),
+    "governor": "schedutil",
+    "governors": ("ondemand", "powersave", "performance", "schedutil"),
+    "clusters": ((0, 1), (2, 3)),
+    "tunable": True,
+}
+DISK = {
+    "kind": "block",
+    "filesystem": None,
+    "serial": "S1",
+    "wwn": "naa.5",
+    "sysfs": "/sys/sdb",
+    "members": ("/sys/sdb",),
+}
+
+
+def test_repeats_are_interleaved():
+    plan = plan_for("sweep")
+    order = [(point_of(s), repeat_of(s)) for s in steps.in_order(plan, plan.samples())]
+    assert order == [(0, 1), (1, 1), (0, 2), (1, 2), (0, 3), (1, 3)]
+
+
+def seeds(plan, repeat):
+    texts = [steps.job_text(p.job, "id", f"{n:05}-{repeat:02}") for n, p in enumerate(plan.points)]
+    return {re.findall(r"randseed=(\d+)", text)[-1] for text in texts}
+
+
+def test_depths_share_their_offsets_and_other_samples_do_not():
+    depths, sweep = plan_for("queue-depth"), plan_for("sweep")
+    assert len(seeds(depths, 1)) == 1
+    assert seeds(depths, 1) != seeds(depths, 2)
+    assert len(seeds(sweep, 1) | seeds(sweep, 2)) == 4
+
+
+@pytest.mark.parametrize(
+    ("values", "facts", "reason"),
+    [
+        ({"bs": "512"}, {"target": {"sector_bytes": 4096}}, "whole sectors of 4096 bytes"),
+        ({"bs": "2m", "size": "1m"}, {}, "larger than the file"),
+        ({"ioengine": "io_uring"}, {"host": {"engines": ("libaio",)}}, "the io_uring engine"),
+        ({"governor": "performance"}, {}, "no cpufreq"),
+        ({"governor": "interactive"}, {"host": BOARD}, "no interactive governor"),
+        ({"governor": "powersave"}, {"host": BOARD | {"tunable": False}}, "needs root"),
+        ({"io_is_busy": "1"}, {"host": BOARD}, "schedutil governor has no io_is_busy"),
+        ({"affinity": "big"}, {}, "only one kind of core"),
+        ({"affinity": "mid"}, {"host": BOARD}, "no middle cluster"),
+        ({"affinity": "0+9"}, {}, "CPU 9 is absent"),
+        ({"ncq_depth": "1"}, {}, "no ncq_depth setting"),
+        ({"size": "200g"}, {"target": DISK}, "more than the device has"),
+    ],
+)
+def test_what_a_host_cannot_do_is_skipped_with_the_reason(values, facts, reason):
+    plan = plan_for("sweep", values, **facts)
+    assert all(reason in point.skip for point in plan.points)
+    assert not plan.samples()
+    assert not plan.preparations
+
+
+def test_the_governor_is_set_before_its_tunable():
+    plan = plan_for("sweep", {"governor": "dynamic", "io_is_busy": "on"}, host=BOARD)
+    governor, tunable = plan.points[0].settings
+    assert (governor.value, tunable.name, tunable.value) == ("ondemand", "io_is_busy", "1")
+    assert len(governor.files) == 2
+
+
+@pytest.mark.parametrize(("name", "cpus"), [("little", "0"), ("mid", "1,2"), ("big", "3")])
+def test_affinity_on_three_clusters(name, cpus):
+    plan = plan_for("sweep", {"affinity": name}, host={"clusters": ((0,), (1, 2), (3,))})
+    assert f"cpus_allowed={cpus}\n" in plan.points[0].job.text
+
+
+def test_too_little_space_counts_every_clone():
+    values = {"rw": "read", "size": "100m", "numjobs": "4"}
+    assert not plan_for("sweep", values, target={"free_bytes": 500 * MIB}).refusals
+    refusals = plan_for("sweep", values, target={"free_bytes": 400 * MIB}).refusals
+    assert "has 400 MiB free, and the test files need 400 MiB" in refusals[0]
+
+
+def test_a_plan_that_writes_too_much_is_refused():
+    assert "raise --max-written" in plan_for("sweep", max_written_bytes=10 * MIB).refusals[0]
+
+
+@pytest.mark.parametrize(
+    "rw", ["write", "randwrite", "rw", "randrw", "trim", "trimwrite", "randtrim"]
+)
+@pytest.mark.parametrize(
+    "spelling", ["[a]\nrw={}", "[global]\nreadwrite={}\n[a]", "[a]\nrw=read\nreadwrite={}"]
+)
+def test_every_kind_of_write_to_a_device_needs_consent(tmp_path, rw, spelling):
+    (tmp_path / "job.fio").write_text(spelling.format(rw) + "\nsize=1m\nrwmixread=100\n")
+    assert "--allow-erase 'S1'" in plan_for(tmp_path / "job.fio", target=DISK).refusals[0]
+
+
+def test_a_device_can_be_read_without_consent_and_is_not_laid_out():
+    plan = plan_for("sweep", {"rw": "randread"}, target=DISK | {"uses": ("mounted",)})
+    assert not plan.refusals
+    assert not plan.preparations
+
+
+@pytest.mark.parametrize(
+    ("facts", "request_", "said"),
+    [
+        ({}, {"allow_erase": ["S1"]}, None),
+        ({}, {"allow_erase": ["naa.5"]}, None),
+        ({}, {"allow_erase": ["/t"]}, "read-only"),
+        ({}, {"entry": {"allow_erase": "S2"}}, "allow_erase names 'S2'"),
+        ({"serial": None, "wwn": None}, {"allow_erase": ["/t"]}, None),
+        ({"members": ("/sys/sda",)}, {"allow_erase": ["S1"]}, "--allow-erase '/t'"),
+        ({"uses": ("sdb1 is swap",)}, {"allow_erase": ["S1"]}, "in use: sdb1 is swap"),
+        ({"contents": ("gpt",)}, {"allow_erase": ["S1"]}, "--erase-contents gpt"),
+        ({"contents": ("gpt",)}, {"allow_erase": ["S1"], "erase_contents": ["ext4"]}, "holds gpt"),
+        ({"contents": ("gpt",)}, {"allow_erase": ["S1"], "erase_contents": ["gpt"]}, None),
+        (
+            {"contents": ("zfs_member",)},
+            {"allow_erase": ["S1"], "erase_contents": ["zfs_member"]},
+            "may be imported",
+        ),
+    ],
+)
+def test_consent_to_erase(facts, request_, said):
+    refusals = plan_for("sweep", target=DISK | facts, **request_).refusals
+    assert said in refusals[0] if said else not refusals
+
+
+def test_clones_get_ranges_of_their_own_on_a_device():
+    values = {"rw": "write", "size": "1g", "numjobs": "3"}
+    plan = plan_for("sweep", values, target=DISK, allow_erase=["S1"])
+    assert f"offset_increment={GIB}" in plan.points[0].job.text
+    assert f"size={3 * GIB}" in plan.preparations[0].text
