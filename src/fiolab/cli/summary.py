@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from fiolab.analysis.findings import findings
+from fiolab.cli.findings import print_findings
 from fiolab.analysis.intervals import Interval
 from fiolab.analysis.measurements import Measurement, measurements, varying
 from fiolab.cli.terminal import paragraph, say, table
@@ -23,6 +25,7 @@ def summarize(run: Run) -> Exit:
     for measurement in measurements(run.rows):
         found[measurement.host, measurement.target].append(measurement)
     measured = [(h, t) for h in run.hosts for t in h.targets if (h.name, t.name) in found]
+    every = findings(run) if len(measured) <= _MOST_TARGETS else []
     for host, target in measured:
         if len(measured) <= _MOST_TARGETS:
             say()
@@ -32,6 +35,11 @@ def summarize(run: Run) -> Exit:
             if own and len(measured) <= _MOST_TARGETS:
                 say(f"\n  {name}: {experiment.title}", "cyan")
                 _figures(experiment, own)
+                if answers := [f for f in every if (f.host, f.target, f.experiment) == (host.name, target.name, name)]:
+                    say()
+                    print_findings(answers, published=False)
+    if len(measured) > _MOST_TARGETS:
+        say("\nThe figures are in the report, and `fiolab findings` prints what they say.")
     _flags(run)
     _gaps(run)
     return Exit.OK if run.complete else Exit.INCOMPLETE

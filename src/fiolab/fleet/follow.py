@@ -26,7 +26,7 @@ class Follower:
     folder: HostFolder
     plan: Plan
     progress: Progress
-    stop_requested: Callable[[], bool]
+    stop_requested: Callable[[], bool] = lambda: False
     _stop_sent: bool = False
     # Samples that are safe here, and that the host may now discard.
     _stored: list[str] = field(default_factory=list)

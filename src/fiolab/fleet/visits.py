@@ -104,22 +104,26 @@ def start_host(visit: Visit) -> Outcome:
         if plan and progress.state == "done" and set(plan.samples()) <= folder.collected():
             return _over(visit, progress)
         # A resumed host may still be at work, or hold samples that were never fetched.
-        follower = plan and Follower(remote, manifest, folder, plan, progress, lambda: False)
-        if follower and follower.fetch().text("runner") == "running":
+        if plan and _needs_following(Follower(remote, manifest, folder, plan, progress), visit.run):
             progress.state, progress.problem, progress.lost = "running", None, None
-        elif visit.run.stop_requested():
-            progress = Progress(
-                state="stopped", problem="the run was stopped before it began here."
-            )
-        else:
+        elif not visit.run.stop_requested():
             progress = start(remote, manifest, folder)
-            if follower and progress.state == "done":
-                remote.call(["visits"], "forget")
+        elif not progress.over:
+            progress.state, progress.problem = "stopped", "the run was stopped. `fiolab resume` continues it."
     except (Refused, HostError) as error:
         progress.state = "refused" if isinstance(error, Refused) else "failed"
         progress.problem = str(error)
     folder.write_progress(progress)
     return {"changed": not progress.over, "over": progress.over}
+
+
+def _needs_following(follower: Follower, run: RunFolder) -> bool:
+    """Fetches what the host holds. Its end is the follower's to conclude, unless work is left."""
+    runner = follower.fetch().text("runner")
+    if runner == "absent":
+        return False
+    work_left = set(follower.plan.samples()) - follower.folder.collected()
+    return runner == "running" or run.stop_requested() or not work_left
 
 
 def follow_host(visit: Visit) -> Outcome:
