@@ -52,7 +52,8 @@ def convergence(experiment: Experiment, samples: Iterable[Sample]) -> Convergenc
     metric, where = experiment.steady_state.metric, experiment.steady_state.where
     series: dict[object, dict[int, float]] = {}
     for sample in samples:
-        if sample.status == "ok":
+        # Rows are costly, and most points are not tracked.
+        if sample.status == "ok" and all(sample.params.get(k, v) == v for k, v in where.items()):
             for row in sample.rows():
                 has = {**sample.params, "job": row.job, "direction": row.direction}
                 if metric in row.metrics and all(has.get(k) == v for k, v in where.items()):

@@ -1,11 +1,11 @@
 """Prints a verdict for people."""
 
-from fiolab.analysis.qualify.checks import verifying
 from fiolab.analysis.qualify.devices import devices
 from fiolab.analysis.qualify.judge import judge
 from fiolab.analysis.repeats import imprecise
 from fiolab.cli.terminal import paragraph, say, table
 from fiolab.errors import Exit, worst
+from fiolab.model.profile import Profile
 from fiolab.model.run import Run
 from fiolab.model.verdict import OUTCOMES, TargetVerdict, Verdict
 from fiolab.report import verdicts as words
@@ -20,9 +20,9 @@ _MOST_OUTLIERS = 4
 def announce(run: Run) -> Exit:
     """The end of `fiolab run`. OK where there is nothing to judge."""
     code = _precision(run) if run.manifest.precision else Exit.OK
-    if not (run.manifest.profile or any(map(verifying, run.samples))):
-        return code
     verdict = judge(run)
+    if not (verdict.profile or verdict.targets):
+        return code
     say()
     show(verdict)
     return worst(code, verdict.exit)
@@ -43,8 +43,7 @@ def _precision(run: Run) -> Exit:
 def show(verdict: Verdict) -> None:
     say(words.title(verdict), "bold")
     if verdict.profile:
-        source = f"Source: {verdict.profile.source}" if verdict.profile.source else ""
-        paragraph(f"{source} {words.INDICATIVE}", style="dim")
+        paragraph(words.provenance(verdict.profile), style="dim")
     brief = len(verdict.targets) > _MOST_IN_FULL
     passed = [target for target in verdict.targets if brief and target.outcome == "pass"]
     if passed:
@@ -59,6 +58,22 @@ def show(verdict: Verdict) -> None:
     for problem in verdict.problems:
         say(problem, "red")
     say(words.headline(verdict), _STYLES[verdict.outcome])
+
+
+def show_limits(profile: Profile) -> None:
+    """For `fiolab show`."""
+    rows = [
+        (
+            x.name,
+            words.requirement(x),
+            ", ".join([*x.groups, *x.models, *["optional"] * x.optional]),
+        )
+        for x in profile.limits
+    ]
+    say()
+    table([f"Limit (version {profile.version})", "Needs", ""], rows)
+    say()
+    paragraph(words.provenance(profile), style="dim")
 
 
 def _line(target: TargetVerdict) -> list[str]:

@@ -100,7 +100,9 @@ def _candidates(chosen: Mapping[str, list[Chosen]]) -> Iterator[_Candidate]:
             for name in params
             if (one.name, name) not in scaled and any(p.get(name) != params[name] for p in kin)
         ]
-        staged = experiment.prepare or experiment.warm_up or params.keys() & SETTINGS.keys()
+        # Emptying the cache beforehand is no more than fio would do by itself.
+        warmed = experiment.warm_up and "cold.fio.j2" not in one.templates
+        staged = experiment.prepare or warmed or params.keys() & SETTINGS.keys()
         context = {**params, "host": host, "target": target, "seed": 0, "repeat_seed": 0}
         text = Templates(one.templates).render(experiment.template, context)
         jobs = jobfile.parse(text, experiment.template).jobs()

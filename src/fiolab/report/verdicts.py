@@ -5,11 +5,22 @@ from dataclasses import asdict
 from typing import Any
 
 from fiolab.model import metrics
-from fiolab.model.profile import INTACT
+from fiolab.model.profile import INTACT, Limit, Profile
 from fiolab.model.verdict import OUTCOMES, Check, Outlier, TargetVerdict, Verdict
 from fiolab.units import plural
 
-INDICATIVE = "A fio test is indicative; it is not certification."
+
+def provenance(profile: Profile) -> str:
+    source = f"Source: {profile.source.removesuffix('.')}. " if profile.source else ""
+    return f"{source}A fio test is indicative; it is not certification."
+
+
+def requirement(limit: Limit) -> str:
+    if limit.metric == INTACT:
+        return INTACT
+    share = f"{limit.value * 100:g}% of model"
+    amount = share if limit.relative else figure(limit.metric, limit.value)
+    return f"{limit.metric} {limit.comparison} {amount}"
 
 
 def figure(metric: str, value: float) -> str:
@@ -89,9 +100,10 @@ def notes(target: TargetVerdict) -> list[str]:
 
 def outlier(found: Outlier) -> str:
     known = metrics.metric(found.metric)
+    label = f"{known.label} " if known and known.label != known.unit else ""
     return (
-        f"{found.workload}: {known.label if known else found.metric} "
-        f"{figure(found.metric, found.value)}, {abs(found.value / found.median - 1):.0%} "
+        f"{found.workload}: {label}{figure(found.metric, found.value)}, "
+        f"{abs(found.value / found.median - 1):.0%} "
         f"{'below' if found.value < found.median else 'above'} the median of "
         f"{plural(found.peers, 'other')} ({figure(found.metric, found.median)})"
     )

@@ -21,6 +21,8 @@ def judge(run: Run, profile: Profile | None = None) -> Verdict:
     """Against `profile`, else the run's own. With neither, integrity alone is judged."""
     profile = profile or run.manifest.profile
     verdict = Verdict(run.name, profile, run.manifest.scale, problems=list(run.problems))
+    if not profile and not any(map(checks.verifying, run.samples)):
+        return verdict
     fleet = devices(run)
     apart = outliers(fleet)
     peers = _Peers(fleet)

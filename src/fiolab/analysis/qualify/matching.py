@@ -1,5 +1,6 @@
 """Finds the samples whose workload is the one that a limit is about."""
 
+import math
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -41,7 +42,7 @@ def shape(options: Mapping[str, str]) -> dict[str, object]:
     found: dict[str, object] = {
         "rw": job.options["rw"] if strided else job.rw,
         "rwmixread": round(job.read_share * 100) if job.rw.endswith("rw") else None,
-        "bs": job.bs,
+        "bs": job.options["bs"] if "," in job.options.get("bs", "") else job.bs,
         "iodepth": depth,
         "numjobs": job.numjobs,
         "direct": int(job.direct),
@@ -53,7 +54,7 @@ def shape(options: Mapping[str, str]) -> dict[str, object]:
     }
     if not job.direct and job.read_share:
         found |= {"invalidate": int(job.switch("invalidate", True))}
-        found |= {"pre_read": int(job.switch("pre_read"))}
+        found |= {name: int(job.switch(name)) for name in ("pre_read", "norandommap")}
     if not (job.direct or job.only_reads or any(found[k] for k in ("sync", "fsync", "fdatasync"))):
         found["end_fsync"] = int(job.switch("end_fsync") or job.switch("fsync_on_close"))
     return found
@@ -97,8 +98,7 @@ def matches(
     if found := _alike(subject, own, misses, subject.job):
         for match in found:
             match.notes = _other_values(subject, match.samples[0], experiments)
-        # A size that only the scale was meant to change may also be swept.
-        return [match for match in found if not match.notes] or found
+        return found
     if subject.portable and (found := _alike(subject, every, misses, None)):
         return found
     if misses:
@@ -151,6 +151,10 @@ def _shorter(subject: Subject, row: Row) -> list[str]:
         if 0 < (size := given.number("size")) < wanted.number("size"):
             sizes = map(units.format_size, (size, wanted.number("size")))
             notes.append("shortened: size={}, where the profile has {}".format(*sizes))
+    for name in ("io_size", "number_ios"):
+        with suppress(ValueError):
+            if 0 < given.number(name) < (wanted.number(name) or math.inf):
+                notes.append(f"shortened: {name}={given.options[name]}")
     with suppress(ValueError):
         seconds = wanted.seconds("runtime")
         cut = wanted.switch("time_based") or 0 < given.seconds("runtime") < seconds

@@ -1,0 +1,113 @@
+"""`fiolab qualify`, on the imported output of a real fio."""
+
+import json
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+
+from fiolab.analysis.qualify.judge import judge
+from fiolab.cli.main import run
+from fiolab.cli.verdicts import announce
+from fiolab.report.junit import junit
+from fiolab.report.page import write_report
+from tests.needs import need_program
+from tests.profiles import profile_run, write_profile
+from tests.synthetic import make_host
+
+JOB = "[reads]\nrw=randread\nsize=1m\nrate_iops=500\nnumber_ios=50\n"
+
+
+@pytest.fixture(scope="module")
+def imported(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("qualify")
+    (folder / "reads.fio").write_text(JOB)
+    for repeat in range(5):
+        output = ("--output-format=json", f"--output={repeat}.json")
+        subprocess.run([need_program("fio"), *output, "reads.fio"], cwd=folder, check=True)
+    files = map(str, sorted(folder.glob("*.json")))
+    assert run(["import", *files, "--host=card", f"--out={folder}/run"]) == 0
+    return folder
+
+
+def qualify(folder, *arguments):
+    return run(["qualify", str(folder / "run"), *map(str, arguments)])
+
+
+@pytest.mark.parametrize(("least", "code", "outcome"), [(10, 0, "pass"), (5000, 1, "fail")])
+def test_table_json_junit_and_report(imported, capsys, tmp_path, least, code, outcome):
+    profile = write_profile(imported, f"require: io_count >= {least}", experiments="reads.fio")
+    files = ("--junit", tmp_path / "new/junit.xml", "--report", tmp_path / "report.html")
+    capsys.readouterr()
+    assert qualify(imported, "--profile", profile, *files) == code
+    said = capsys.readouterr().out
+    assert f"{outcome.upper()}: 1 target" in said
+    assert "unverified" in said
+    assert "not certification" in said
+    root = ElementTree.parse(files[1]).getroot()
+    assert (root.get("tests"), root.get("failures"), root.get("errors")) == ("1", str(code), "0")
+    assert f"{outcome.upper()}: 1 target" in files[3].read_text()
+    assert qualify(imported, "--profile", profile, "--format=json") == code
+    verdict = json.loads(capsys.readouterr().out)
+    (check,) = verdict["targets"][0]["checks"]
+    assert (verdict["outcome"], check["mean"], check["threshold"]) == (outcome, 50, least)
+
+
+def test_a_profile_for_another_workload_decides_nothing(imported, capsys, tmp_path):
+    assert qualify(imported, "--profile=sd-a1", "--junit", tmp_path / "junit.xml") == 3
+    assert "no sample has this workload" in capsys.readouterr().out
+    assert ElementTree.parse(tmp_path / "junit.xml").getroot().get("errors") == "3"
+
+
+def test_derive_from_an_import(imported, capsys, tmp_path):
+    good = tmp_path / "good.yml"
+    assert qualify(imported, "--derive", good, "--tolerance=50%") == 0
+    qualify(imported, "--profile", good, "--format=json")
+    verdict = json.loads(capsys.readouterr().out.partition("\n")[2])
+    check = verdict["targets"][0]["checks"][0]
+    assert (check["samples"], check["threshold"]) == (5, pytest.approx(check["mean"] / 2, rel=0.01))
+    good.write_text("edited")
+    assert qualify(imported, "--derive", good) == 2
+    assert good.read_text() == "edited"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "Name one with --profile"),
+        (["--profile=sd-a11"], "Did you mean 'sd-a1'?"),
+        (["--profile=sweep"], "no profile"),
+        (["--tolerance=5%"], "goes with --derive"),
+        (["--derive=x.txt"], "YAML"),
+    ],
+)
+def test_bad_input(imported, capsys, arguments, message):
+    assert qualify(imported, *arguments) == 2
+    assert message in capsys.readouterr().err
+
+
+def test_names_stay_text(tmp_path):
+    name = '<script>alert("\x1b&")</script>'
+    judged = profile_run("sd-a1", 100, hosts=[make_host(name, model=name)])
+    suite = ElementTree.fromstring(junit(judge(judged)))[0]
+    assert suite.get("name") == name.replace("\x1b", "\ufffd") + " /data"
+    write_report([judged], tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text()
+    assert "<script>alert" not in page
+    assert page.index("FAIL: 1 target") < page.index('id="overview"')
+
+
+def test_a_large_fleet_gives_one_line_to_a_pass(capsys):
+    fleet = profile_run("sd-a1", lambda host, *_: 900 if host == "host7" else 3000, hosts=12)
+    assert announce(fleet) == 1
+    said = capsys.readouterr().out
+    assert said.count("Interval") == 1
+    assert said.count("Random read +100%") == 11
+    assert "FAIL: 12 targets, 1 fail, 11 pass." in said
+
+
+def test_a_precision_that_was_not_reached_is_said(capsys):
+    assert announce(profile_run("sweep")) == 0
+    assert capsys.readouterr().out == ""
+    assert announce(profile_run("sweep", [500, 1500] * 20, precision=0.03)) == 3
+    assert "2 points did not reach ±3%" in capsys.readouterr().out
