@@ -59,6 +59,7 @@ def flags(
         ({"cpu": 190, "numjobs": "4"}, []),
         ({"cpu": 190, "numjobs": "4", "cpus_allowed": "0,1"}, ["cpu-bound"]),
         ({"idle": 0.01}, ["cpu-bound"]),
+        ({"idle": 0.01, "cpu": 2}, []),
         ({"seconds": 0.19}, ["too-short"]),
     ],
 )

@@ -111,6 +111,9 @@ class Evidence:
                 return False
             if job.ioengine in SYNCHRONOUS_ENGINES or (job.ioengine == "libaio" and not job.direct):
                 return True
+            # glibc serves each file's requests in turn.
+            if job.ioengine == "posixaio" and job.number("nrfiles", 1) == 1:
+                return True
         paced = any(key in job.options for job in queued for key in ("rate", "rate_iops"))
         if paced or not queued or not self.counters.device or self.seconds < _SHORTEST_S:
             return False
@@ -149,6 +152,6 @@ class Evidence:
                 cores = len(cpu_list(job.options["cpus_allowed"])) or cores
         if any(used >= 100 * _BUSY * min(clones, cores) for used, clones in shares.values()):
             return True
-        # Or something else left it none.
-        cpu = self.counters.cpu
-        return bool(shares and cpu and cpu.idle_s + cpu.iowait_s < 0.03 * cpu.total_s)
+        # Or others left it none, and it needs enough for that to matter.
+        cpu, needy = self.counters.cpu, any(used >= 10 for used, _ in shares.values())
+        return bool(needy and cpu and cpu.idle_s + cpu.iowait_s < 0.03 * cpu.total_s)
