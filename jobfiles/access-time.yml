@@ -35,7 +35,7 @@ findings:
     metric: clat_p50_ns
     x: bs
     says: A random read takes
-    advice: {found: Reads smaller than that spend most of their time on the fixed cost.}
+    advice: {found: "Combine small reads, so that the fixed cost is paid once."}
     published:
       figure: A disk takes 5.0 ms plus 80 MB/s, equal at 400 kB; an SSD 0.6 ms plus 80 MB/s, equal at 48 kB.
       source: the university lecture "I/O types and performance"

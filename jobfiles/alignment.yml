@@ -36,7 +36,7 @@ findings:
     proof:
       metric: device_reads_per_io
       more_by: 0.5
-      otherwise: The device read nothing first.
+      otherwise: The counters show no read before the write.
     says: Against an aligned write of 4 KiB, the time of a misaligned one is
     advice: {higher: "The kernel must first read both pages: align writes to 4 KiB."}
     published: &study

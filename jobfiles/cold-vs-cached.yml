@@ -3,7 +3,8 @@ question: How much faster is a file that is already in the page cache, and what 
 notes: >
   One file is read from start to end, again and again: cold drops it from the cache before every
   pass, and warm reads it once beforehand. The lecture rebooted for its first read, and timed
-  fread in CPU time; this is the elapsed time of each read call.
+  fread in CPU time; this is the elapsed time of each read call, which unlike bandwidth leaves out
+  the dropping of the cache.
 template: cold-vs-cached.fio.j2
 warm_up: warm.fio.j2
 parameters:
@@ -15,10 +16,9 @@ scales:
   quick: {runtime: 0.3}
   full: {bs: [1000, 10000, 100000, 1000000], size: 10000000, runtime: 10}
 cached: cache == "warm"
-headline: [lat_mean_ns, bytes_per_s]
+headline: [lat_mean_ns]
 charts:
   - {title: Time a read, x: bs, y: lat_mean_ns, log_y: true}
-  - {title: Bandwidth, x: bs, y: bytes_per_s, log_y: true}
 findings:
   - title: The cache's speed-up
     analysis: ratio

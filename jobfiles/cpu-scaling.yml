@@ -3,9 +3,9 @@ question: Does the CPU or the device limit each workload, by how much, and which
 notes: >
   The workloads of direct-vs-buffered, under each governor and on each kind of core. The governor
   current leaves the host as it is, so it needs neither root nor cpufreq. dynamic is the host's
-  own governor that follows load, where the study had interactive. Repeats are separate
-  processes, where the study used three loops.
+  own governor that follows load, where the study had interactive.
 template: direct-vs-buffered.fio.j2
+warm_up: direct-vs-buffered-cold.fio.j2
 parameters:
   rw:
     type: choice
@@ -20,7 +20,7 @@ parameters:
   random_bs: {type: size, values: 4k, min: 1, help: The size of a random I/O.}
   direct_size: {type: size, values: 512 MiB, min: 1, help: The file's size for direct I/O.}
   buffered_size: {type: size, values: 512 MiB, min: 1, help: The file's size for buffered I/O.}
-  runtime: {type: seconds, values: 5, min: 0.001, help: The longest that a pass may take.}
+  runtime: {type: seconds, values: 5, min: 0.001, help: The longest that a sample may take.}
 scales:
   quick: {direct_size: 256 MiB, buffered_size: 256 MiB, runtime: 0.5}
   full: {direct_size: 100 MB, buffered_size: 1 GB, runtime: 600}

@@ -1,9 +1,11 @@
 title: Direct against buffered I/O
 question: What does the page cache gain or cost, and does the CPU work or wait meanwhile?
 notes: >
-  One thread makes one cold pass over a file. Buffered writes include their final flush. I/O wait
-  is the whole host's, on the same scale as fio's system time: a share of one core.
+  One thread makes three direct passes over a file, or one cold buffered pass, where the study
+  made three. Buffered writes include their final flush. I/O wait is the whole host's, on the same
+  scale as fio's system time: a share of one core.
 template: direct-vs-buffered.fio.j2
+warm_up: direct-vs-buffered-cold.fio.j2
 parameters:
   rw:
     type: choice
@@ -15,7 +17,7 @@ parameters:
   random_bs: {type: size, values: 4k, min: 1, help: The size of a random I/O.}
   direct_size: {type: size, values: 512 MiB, min: 1, help: The file's size for direct I/O.}
   buffered_size: {type: size, values: 512 MiB, min: 1, help: The file's size for buffered I/O.}
-  runtime: {type: seconds, values: 10, min: 0.001, help: The longest that a pass may take.}
+  runtime: {type: seconds, values: 10, min: 0.001, help: The longest that a sample may take.}
 scales:
   quick: {direct_size: 256 MiB, buffered_size: 256 MiB, runtime: 0.5}
   full: {direct_size: 100 MB, buffered_size: 1 GB, runtime: 600}
@@ -54,7 +56,7 @@ findings:
     of: {direct: false}
     against: {direct: true}
     show: difference
-    says: Against direct I/O, buffering changes the kernel's share of a core by
+    says: Against direct I/O, buffering changes the kernel's share of a core, in points, by
     advice: {higher: "For {cases}, the CPU works where with direct I/O it would wait."}
     published:
       <<: *study

@@ -4,7 +4,8 @@ notes: >
   Two files grow by turns, a piece at a time, and one is then defragmented with the filesystem's
   own tool; a third is preallocated. Each is read cold from start to end, again and again for the
   runtime. Linux merges plain appends, so the pieces are allocated one by one and then filled.
-  Extents are counted with filefrag.
+  Extents are counted with filefrag. Compare the time a read: bandwidth includes the dropping of
+  the cache between passes.
 template: fragmentation.fio.j2
 prepare: fragmentation-prepare.fio.j2
 defragment: defragmented
@@ -21,15 +22,15 @@ scales:
   quick: {size: 32 MiB, runtime: 0.5}
   full: {size: 256 MiB, runtime: 30}
 collect: extents
-headline: [bytes_per_s, extents]
+headline: [lat_mean_ns, extents]
 charts:
-  - {title: Bandwidth, kind: bar, x: file, y: bytes_per_s}
+  - {title: Time a read, kind: bar, x: file, y: lat_mean_ns}
   - {title: Extents, kind: bar, x: file, y: extents, log_y: true}
   - {title: Energy per GiB, kind: bar, x: file, y: energy_j_per_gib}
 findings:
   - title: The cost of fragments
     analysis: ratio
-    metric: time_per_io_ns
+    metric: lat_mean_ns
     of: {file: fragmented}
     against: {file: preallocated}
     proof: &fragments
@@ -42,7 +43,7 @@ findings:
       same: Fragments of this size cost this device little.
   - title: What defragmenting gains
     analysis: ratio
-    metric: time_per_io_ns
+    metric: lat_mean_ns
     of: {file: fragmented}
     against: {file: defragmented}
     proof:

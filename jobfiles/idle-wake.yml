@@ -26,7 +26,7 @@ findings:
     against: {gap: min}
     show: difference
     says: Against the shortest gap, a read's latency after idling changes by
-    advice: {higher: "Something sleeps in gaps of {cases}; reads made together wake it only once."}
+    advice: {higher: "The device or the CPU sleeps in gaps of {cases}; reads made together wake it only once."}
     published: &study
       figure: Spinning up takes 4,000 ms, against 12 ms for a seek and 5.56 ms for half a turn.
       source: Karthik Krishnan and Jun De Vega, "Power Analysis of Disk I/O Methodologies"

@@ -18,6 +18,9 @@ parameters:
 scales:
   quick: {size: 512 KiB, rate: 256 KiB/s}
   full: {size: 4 MiB, rate: 40 kB/s}
+skip:
+  - when: mode == "buffer-once" and target.kind == "block"
+    reason: a raw device keeps no cache between jobs
 cached: mode == "buffer-once"
 # Loading the file takes only milliseconds, and no rate is read from it.
 latency_only: true

@@ -45,7 +45,7 @@ findings:
     against: {design: serial}
     says: Against one thread that reads and hashes by turns, the speed is
     advice:
-      higher: Threads pay in {cases}.
+      higher: Threads pay with {cases}.
       lower: One thread beats {cases}.
     published: &study
       figure: One reader and queued reads gave 1.52× to 1.56× on two cores; competing readers gave nothing.
@@ -54,6 +54,7 @@ findings:
   - title: The share of I/O
     analysis: ratio
     metric: time_per_io_ns
+    where: {readers: 1}
     of: {design: plain}
     against: {design: serial}
     show: share

@@ -14,6 +14,9 @@ parameters:
   size: {type: size, values: 64 MiB, min: 1048576, help: The size of the file; it sets the number of writes.}
 scales:
   quick: {size: 16 MiB}
+skip:
+  - when: cache == "warm" and target.kind == "block"
+    reason: a raw device keeps no cache between processes
 latency_only: true
 headline: [clat_p50_ns, lat_mean_ns, device_reads_per_io]
 charts:
@@ -30,7 +33,7 @@ findings:
     proof:
       metric: device_reads_per_io
       more_by: 0.5
-      otherwise: The device read nothing first for {cases}.
+      otherwise: The counters show no read before the write for {cases}.
     says: Against a cached page, the time of a buffered write to a cold one is
     advice: {higher: "For {cases} the kernel must first read the page: write whole, aligned pages."}
     published: &study
