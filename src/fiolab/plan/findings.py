@@ -6,7 +6,7 @@ from fiolab.errors import suggest
 from fiolab.model.experiment import Experiment
 from fiolab.model.facts import TargetFacts
 from fiolab.model.finding import EXTREMES, OUTCOMES, FindingSpec
-from fiolab.model.metrics import METRICS
+from fiolab.model.metrics import METRICS, metric
 from fiolab.model.parameter import Parameter
 from fiolab.model.record import Value
 from fiolab.plan.document import Document, Place
@@ -41,11 +41,15 @@ class _Check:
         if name not in names:
             self.require(False, at, f"there is no {kind} '{name}'. {suggest(name, names)}")
 
+    def metric(self, at: Place, name: str, facts: Iterable[str] = ()) -> None:
+        if not metric(name):
+            self.known(at, name, [*METRICS, *facts], "metric or fact" if facts else "metric")
+
     def names(self) -> None:
         spec, dimensions = self.spec, [*self.parameters, "job", "direction"]
-        self.known(("metric",), spec.metric, METRICS, "metric")
+        self.metric(("metric",), spec.metric)
         if spec.proof:
-            self.known(("proof", "metric"), spec.proof.metric, METRICS, "metric")
+            self.metric(("proof", "metric"), spec.proof.metric)
         if spec.x is not None:
             self.known(("x",), spec.x, self.parameters, "parameter")
         for key in ("where", "of", "against"):
@@ -54,12 +58,12 @@ class _Check:
         for index, name in enumerate(spec.best):
             self.known(("best", index), name, dimensions, "parameter")
         for index, name in enumerate(spec.beside):
-            self.known(("beside", index), name, [*METRICS, *_FACTS], "metric or fact")
+            self.metric(("beside", index), name, _FACTS)
         for outcome in spec.advice:
             self.known(("advice", outcome), outcome, OUTCOMES[spec.analysis], "outcome")
 
     def shape(self) -> None:
-        spec, metric = self.spec, METRICS[self.spec.metric]
+        spec, measured = self.spec, metric(self.spec.metric)
         if spec.analysis == "ratio":
             self.require(spec.against, (), "a ratio needs its baseline. Add `against`.")
         for key, owner in _OWNERS.items():
@@ -73,7 +77,7 @@ class _Check:
                 self.require(name in spec.against, (key, name), message)
         if spec.analysis == "knee" or spec.best:
             message = f"neither end of '{spec.metric}' is the better one. Name another metric."
-            self.require(metric.better, ("metric",), message)
+            self.require(measured and measured.better, ("metric",), message)
         for name in spec.where:
             message = f"'{name}' cannot be both fixed and compared. Remove it from `where`."
             self.require(name not in (spec.x, *spec.against, *spec.best), ("where", name), message)

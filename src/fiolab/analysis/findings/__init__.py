@@ -11,6 +11,7 @@ from fiolab.analysis.findings import figure, fit, knee, ratio
 from fiolab.analysis.findings.subject import Subject, matching, resolved
 from fiolab.analysis.findings.wording import Wording, prove
 from fiolab.analysis.measurements import Measurement, measurements
+from fiolab.analysis.qualify.findings import qualification_findings
 from fiolab.model.experiment import Experiment
 from fiolab.model.facts import TargetFacts
 from fiolab.model.finding import Finding, FindingSpec
@@ -28,12 +29,14 @@ def findings(run: Run) -> list[Finding]:
     groups: dict[tuple[str, str, str], list[Measurement]] = {}
     for m in measurements(row for row in run.rows if row.sample.experiment in declaring):
         groups.setdefault((m.host, m.target, m.like.experiment), []).append(m)
-    return [
+    declared = [
         finding
         for (host, target, name), group in groups.items()
         for spec in experiments[name].findings
         if (finding := _finding(spec, experiments[name], group, facts[host, target]))
     ]
+    place = {key: number for number, key in enumerate(facts)}
+    return sorted([*declared, *qualification_findings(run)], key=lambda f: place[f.host, f.target])
 
 
 def _finding(

@@ -59,7 +59,7 @@ def _fit(subject: Subject, choice: Choice, curve: list[Measurement]) -> Case:
         case.record("equal_at", str(subject.spec.x), equal)
         case.result += f"; the two are equal at {with_interval(equal, _rounded(subject))}"
     if (worst := float(np.abs(misses).max())) > _MISFIT:
-        at = subject.format_x(x[np.abs(misses).argmax()])
+        at = subject.place(Estimate(float(x[np.abs(misses).argmax()])))
         case.result += f"; the line is a rough fit, {percent(worst)} off at {at}"
     return case
 
@@ -69,7 +69,9 @@ def _is_size(subject: Subject) -> bool:
 
 
 def _rounded(subject: Subject) -> Format:
-    return units.format_size if _is_size(subject) else lambda x: subject.format_x(float(f"{x:.3g}"))
+    if _is_size(subject):
+        return units.format_size
+    return lambda x: subject.label({str(subject.spec.x): float(f"{x:.3g}")})
 
 
 def _slope(subject: Subject, case: Case, each: Estimate) -> str:

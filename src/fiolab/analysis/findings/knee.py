@@ -31,9 +31,8 @@ def _knee(subject: Subject, choice: Choice, curve: list[Measurement], curves: in
     def of_the_best(point: Level) -> Estimate:
         """Against every other point, since the one that looks best may not be."""
         shares = [share(point, other, len(points) - 1) for other in points if other is not point]
-        return Estimate(
-            *(None if None in ends else min(ends) for ends in zip(*shares, strict=True))
-        )  # type: ignore[arg-type]
+        values, *bounds = zip(*shares, strict=True)
+        return Estimate(min(values), *(None if None in ends else min(ends) for ends in bounds))
 
     xs = [subject.x(measurement) for measurement in curve]
     knee = first_reaching(xs, [of_the_best(point) for point in points], ENOUGH)
@@ -43,15 +42,13 @@ def _knee(subject: Subject, choice: Choice, curve: list[Measurement], curves: in
     verdicts = {judge(share(p, points[top], pairs)) for p in points if p is not points[top]}
     interval = mean_interval(curve[top].values(subject.metric_name))
     best = Estimate(interval.mean, interval.low, interval.high)
-    near = (
-        f"within {percent(1 - ENOUGH)} of the best, {with_interval(best, subject.metric.format)},"
-    )
     if "lower" in verdicts:
         outcome = "rising" if knee.value == xs[-1] else "found"
     else:
         outcome = "same" if verdicts == {"same"} else "unclear"
-    place = with_interval(knee, subject.format_x)
-    case = Case(choice, outcome, f"{near} at {place}", curve, [curve[xs.index(knee.value)]])
+    result = f"within {percent(1 - ENOUGH)} of the best at {subject.place(knee)}"
+    case = Case(choice, outcome, result, curve, [curve[xs.index(knee.value)]])
+    case.detail = f"; the best is {with_interval(best, subject.metric.format)}"
     if outcome == "rising":
         case.result += ", the last value tried"
     return case.record("knee", str(subject.spec.x), knee).record("best", subject.metric.unit, best)

@@ -68,9 +68,21 @@ def ratio(of: Level, against: Level, tests: int = 1) -> Estimate:
 
 
 def difference(of: Level, against: Level, tests: int = 1) -> Estimate:
-    value = of.mean - against.mean
-    margin = _margin([(level.error, level.freedom) for level in (of, against)], tests)
-    return Estimate(value) if margin is None else Estimate(value, value - margin, value + margin)
+    """Joins the two means' own intervals, which are lopsided as timings are.
+
+    The method is Zou and Donner's recovery of variance estimates.
+    """
+    value, parts = of.mean - against.mean, [(side.error, side.freedom) for side in (of, against)]
+    if (margin := _margin(parts, tests)) is None:
+        return Estimate(value)
+    quantile = margin and margin / math.hypot(of.error, against.error)
+
+    def reach(side: Level, sign: int) -> float:
+        half = sign * quantile * side.error
+        return side.mean * math.expm1(min(half / side.mean, 20)) if side.mean > 0 else half
+
+    below, above = (math.hypot(reach(of, sign), reach(against, -sign)) for sign in (-1, 1))
+    return Estimate(value, value - below, value + above)
 
 
 def _margin(parts: Sequence[tuple[float, float]], tests: int) -> float | None:

@@ -31,13 +31,13 @@ def name_intervals(text: str) -> str:
 
 
 def times(ratio: float) -> str:
-    return f"{ratio:.2f}×" if 0.1 <= ratio < 10 else f"{units.format_number(ratio)}×"
+    return f"{ratio:.2f}×" if 0.095 <= ratio < 10 else f"{units.format_number(ratio)}×"
 
 
 def percent(share: float) -> str:
     """Never rounds to all or nothing what is neither."""
     decimals = 1 if abs(share) < 0.01 or 0.99 < share < 1 else 0
-    return f"{share:,.{decimals}%}".replace("-", "−")
+    return f"{min(share, 0.999) if share < 1 else share:,.{decimals}%}".replace("-", "−")
 
 
 def signed(form: Format) -> Format:

@@ -37,13 +37,17 @@ def cases(subject: Subject) -> list[Case]:
     baselines = _baselines(subject)
     if not baselines:
         return []
+    # What `of` fixes is the finding's subject, and tells no case from another.
+    fixed = [name for name, values in subject.spec.of.items() if not values[1:]]
     level = levels(list(dict.fromkeys([*baselines, *baselines.values()])), subject.metric_name)
     if subject.spec.x:
         positive = [m for m, base in baselines.items() if min(level[m].mean, level[base].mean) > 0]
-        return [_gap(subject, *curve, baselines, level) for curve in subject.curves(positive)]
+        return [
+            _gap(subject, *curve, baselines, level) for curve in subject.curves(positive, fixed)
+        ]
     found = []
     pick = max if subject.metric.better == "higher" else min
-    for choice, rivals in subject.split(baselines, over=subject.spec.best):
+    for choice, rivals in subject.split(baselines, over=[*subject.spec.best, *fixed]):
         of = pick(rivals, key=lambda m: level[m].mean)
         # Every rival counts as a test, or the luckiest of them would look like a gain.
         case = _compared(subject, choice, (of, baselines[of]), level, tests=len(baselines))
@@ -127,7 +131,7 @@ def _gap(
     )
     xs, change = [subject.x(m) for m in curve], changes[widest]
     outcome = judge(change) if sure or all(judge(c) == "same" for c in changes) else "unclear"
-    result = f"{with_interval(change, times)} at {subject.format_x(xs[widest])}"
+    result = f"{with_interval(change, times)} at {subject.place(Estimate(xs[widest]))}"
     used = [*curve, *(baselines[m] for m in curve)]
     case = Case(choice, outcome, result, used, [curve[widest], baselines[curve[widest]]])
     case.record("ratio", "", change)
@@ -136,10 +140,9 @@ def _gap(
     # As the slower side's share of the faster, which rises as the gap closes.
     shares = [_inverse(c) if change.value > 1 else c for c in changes[widest:]]
     if closes := first_reaching(xs[widest:], shares, 1 / CLOSED):
-        place = with_interval(closes, subject.format_x)
-        case.result += f", and the gap is under {percent(CLOSED - 1)} at {place}"
+        case.result += f", and the gap is under {percent(CLOSED - 1)} at {subject.place(closes)}"
         return case.record("closes_at", str(subject.spec.x), closes)
-    case.result += f", and {with_interval(changes[-1], times)} at {subject.format_x(xs[-1])}"
+    case.result += f", and {with_interval(changes[-1], times)} at {subject.place(Estimate(xs[-1]))}"
     return case
 
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from fiolab.analysis.findings.levels import Estimate
+from fiolab.analysis.findings.phrases import with_interval
 from fiolab.analysis.measurements import Measurement, varying
 from fiolab.model.experiment import Experiment
 from fiolab.model.finding import EXTREMES, FindingSpec, Quantity
-from fiolab.model.metrics import METRICS, Metric
+from fiolab.model.metrics import Metric, metric
 from fiolab.model.record import Value
 
 Choice = Mapping[str, Value]
@@ -44,7 +45,9 @@ class Subject:
 
     @property
     def metric(self) -> Metric:
-        return METRICS[self.metric_name]
+        known = metric(self.metric_name)
+        assert known
+        return known
 
     @cached_property
     def dimensions(self) -> list[str]:
@@ -64,13 +67,19 @@ class Subject:
     def x(self, measurement: Measurement) -> float:
         return float(measurement.params[str(self.spec.x)])
 
-    def curves(self, group: Iterable[Measurement]) -> list[tuple[Choice, list[Measurement]]]:
+    def curves(
+        self, group: Iterable[Measurement], fixed: Collection[str] = ()
+    ) -> list[tuple[Choice, list[Measurement]]]:
         """The cases along the spec's axis, in its order."""
         on_axis = sorted((m for m in group if self.spec.x in m.params), key=self.x)
-        return self.split(on_axis, over=[self.spec.x])
+        return self.split(on_axis, over=[self.spec.x, *fixed])
 
-    def format_x(self, value: float) -> str:
-        return self.label({str(self.spec.x): value})
+    def place(self, x: Estimate) -> str:
+        """A place on the axis, such as `32 KiB` or `iodepth=8 (4 to 16)`."""
+        name = str(self.spec.x)
+        form = self.experiment.parameters[name].format
+        prefix = self.label({name: x.value}).removesuffix(form(x.value))
+        return prefix + with_interval(x, form)
 
     def label(self, choice: Choice) -> str:
         """In the fewest words: a name or a size speaks for itself, a count or a switch does not."""

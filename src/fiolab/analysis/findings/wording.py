@@ -5,9 +5,8 @@ from statistics import fmean
 
 from fiolab.analysis.findings.phrases import listed, name_intervals
 from fiolab.analysis.findings.subject import Case, Subject
-from fiolab.analysis.measurements import Measurement
 from fiolab.model.facts import TargetFacts
-from fiolab.model.metrics import METRICS
+from fiolab.model.metrics import Metric, metric
 
 # Past this a sentence is a table, and the report has that.
 _MOST_CASES = 8
@@ -29,8 +28,8 @@ class Wording:
 
     @property
     def clear(self) -> bool:
-        sure = any(case.outcome not in (*_UNSURE, "unproven") for case in self.cases)
-        return sure and "cache-hit" not in self.flags
+        sure = [case for case in self.cases if case.outcome not in (*_UNSURE, "unproven")]
+        return not all(map(self._lone, sure)) and "cache-hit" not in self.flags
 
     def text(self, lead: str) -> str:
         sentences = [self._verdict(), f"{lead.strip()} {self._results()}.", *self._evidence()]
@@ -40,6 +39,8 @@ class Wording:
             sentences += self._advice()
         if any(self._lone(case) for case in self.cases):
             sentences.append("One repeat gives no interval; use --repeats 3 to decide.")
+        elif self._verdict() and self._with(["unclear"]):
+            sentences.append("More repeats, or a quieter host, would narrow the interval.")
         if caveats := [words for flag, words in _CAVEATS.items() if flag in self.flags]:
             sentences.append(f"Take care: {listed(caveats)}.")
         if self.subject.metric_name != self.spec.metric:
@@ -55,9 +56,7 @@ class Wording:
         return self.subject.label({n: case.choice[n] for n in self._names if n in case.choice})
 
     def _labels(self, cases: Sequence[Case]) -> str:
-        if len(cases) == len(self.cases) != 2:
-            return "every case" if cases[1:] else "this case"
-        return _some([self._label(case) for case in cases])
+        return _some([self._label(case) for case in cases]) or "this case"
 
     def _with(self, outcomes: Collection[str]) -> list[Case]:
         return [case for case in self.cases if case.outcome in outcomes]
@@ -70,21 +69,22 @@ class Wording:
 
     def _results(self) -> str:
         if len(self.cases) == 1:
-            return self.cases[0].result + self.cases[0].detail
+            [case] = self.cases
+            return case.result + (f" for {self._label(case)}" if case.choice else "") + case.detail
         unsure = [case for case in self.cases if self._no_effect(case)]
         sure = [case for case in self.cases if not self._no_effect(case)]
         first, second = (
             _some([f"{case.result} for {self._label(case)}" for case in cases])
             for cases in (sure, unsure)
         )
-        return (
-            f"{first}; there is no clear effect in {second}" if sure and unsure else first or second
-        )
+        return f"{first}. No clear effect: {second}" if sure and unsure else first or second
 
     def _evidence(self) -> list[str]:
         proof = self.spec.proof
         names = dict.fromkeys([*([proof.metric] if proof else []), *self.spec.beside])
-        sentences = [self._quoted(n) if n in METRICS else self._fact(n) for n in names]
+        sentences = [
+            self._quoted(n, known) if (known := metric(n)) else self._fact(n) for n in names
+        ]
         if proof and (unproven := self._with(["unproven"])):
             if all(m.values(proof.metric) for case in unproven for m in case.quoted):
                 sentences.append(proof.otherwise.replace("{cases}", self._labels(unproven)))
@@ -92,17 +92,18 @@ class Wording:
                 sentences.append(f"The cause is unproven: {proof.metric} could not be measured.")
         return sentences
 
-    def _quoted(self, name: str) -> str:
+    def _quoted(self, name: str, known: Metric) -> str:
+        pick = _least if self.spec.proof and name == self.spec.proof.metric else fmean
         alike: dict[str, list[Case]] = {}
         for case in self.cases:
             if all(m.values(name) for m in case.quoted):
-                figures = (METRICS[name].format(fmean(m.values(name))) for m in case.quoted)
+                figures = (known.format(pick(m.values(name))) for m in case.quoted)
                 alike.setdefault(" against ".join(figures), []).append(case)
         parts = [
             figures if len(cases) == len(self.cases) else f"{figures} for {self._labels(cases)}"
             for figures, cases in alike.items()
         ]
-        return f"{METRICS[name].label}: {_some(parts)}." if parts else ""
+        return f"{known.label}: {_some(parts)}." if parts else ""
 
     def _fact(self, name: str) -> str:
         if name == "direct_access":
@@ -111,7 +112,7 @@ class Wording:
         value = getattr(self.facts, name)
         described = TargetFacts(**{name: value}).described() or {name: value}
         label, text = next(iter(described.items()))
-        return "" if value is None else f"The kernel reports {label[0].lower()}{label[1:]}: {text}."
+        return "" if value is None else f"{label}, as the kernel reports it: {text}."
 
     def _advice(self) -> list[str]:
         return [
@@ -126,13 +127,14 @@ class Wording:
 def prove(subject: Subject, case: Case) -> None:
     """An effect is credited to its cause only where the proof's counter shows that cause."""
     if proof := subject.spec.proof:
-        of, against = (_mean(measurement, proof.metric) for measurement in case.quoted)
-        if of is None or against is None or of < max(against + proof.more_by, 2 * against):
+        counts = [_least(values) for m in case.quoted if (values := m.values(proof.metric))]
+        if len(counts) < 2 or counts[0] < max(counts[1] + proof.more_by, 2 * counts[1]):
             case.outcome = "unproven"
 
 
-def _mean(measurement: Measurement, metric: str) -> float | None:
-    return fmean(values) if (values := measurement.values(metric)) else None
+def _least(repeats: Sequence[float]) -> float:
+    """Others' I/O can only add to a counter, so the least of the repeats is the truest."""
+    return min(repeats)
 
 
 def _some(items: list[str]) -> str:
@@ -143,7 +145,7 @@ def _some(items: list[str]) -> str:
 def _telling(cases: Sequence[Case]) -> list[str]:
     """The fewest dimensions that tell the cases apart."""
     names = list(dict.fromkeys(name for case in cases for name in case.choice))
-    for name in reversed(names.copy()):
+    for name in reversed(names.copy() if cases[1:] else []):
         rest = [other for other in names if other != name]
         if len({tuple(case.choice.get(other) for other in rest) for case in cases}) == len(cases):
             names = rest

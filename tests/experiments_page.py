@@ -1,0 +1,90 @@
+"""Writes docs/experiments.md from the jobfiles: `python -m tests.experiments_page`."""
+
+import textwrap
+from functools import cache
+from pathlib import Path
+from typing import get_args
+
+from fiolab.model.experiment import Scale
+from fiolab.model.suite import Suite
+from fiolab.plan import catalog
+from fiolab.plan.choose import choose
+from fiolab.plan.document import Document
+
+PAGE = Path(__file__).parents[1] / "docs" / "experiments.md"
+SCALES = get_args(Scale)
+HEAD = """\
+# Experiments
+
+<!-- Generated from jobfiles/ by `python -m tests.experiments_page`. Edit those, not this. -->
+
+    fiolab run access-time                    # one experiment
+    fiolab run studies --scale quick          # a suite
+    fiolab run alignment --set stripe=192k    # with a parameter of your own
+
+An experiment from a study uses the study's sizes at `--scale full`, and its notes say where it
+departs from the study's method. A blank in a table is the standard value. What a host cannot do
+is skipped, with the reason. [Findings](findings.md) explains how the answers are worked out;
+those on energy appear only where it is measured or estimated.
+"""
+
+
+@cache
+def chosen_at(name, scale):
+    return choose([name], scale)[0]
+
+
+def page():
+    named = {name: {s: chosen_at(name, s).experiment for s in SCALES} for name in _names()}
+    overview = [(f"[`{n}`](#{n})", scales["standard"].question) for n, scales in named.items()]
+    suites = [_suite(path) for path in catalog.shipped("suite")]
+    parts = [HEAD.rstrip(), _table(["Experiment", "Question"], overview)]
+    parts += [_table(["Suite", "Purpose", "Experiments"], suites)]
+    parts += [part for name, scales in named.items() for part in _section(name, scales)]
+    return "\n\n".join(parts) + "\n"
+
+
+def _suite(path):
+    suite = Document(path).read_as(Suite)
+    names = dict.fromkeys(entry.experiment for entry in suite.experiments)
+    return f"`{path.stem}`", suite.title, ", ".join(names)
+
+
+def _names():
+    return list(catalog.titles("experiment"))
+
+
+def _section(name, scales):
+    experiment = scales["standard"]
+    yield f"## {name}"
+    yield _wrapped(f"**{experiment.title}.** {experiment.notes}")
+    rows = []
+    for key, parameter in experiment.parameters.items():
+        values = {
+            s: ", ".join(map(parameter.format, scales[s].parameters[key].values)) for s in SCALES
+        }
+        cells = [v if s == "standard" or v != values["standard"] else "" for s, v in values.items()]
+        rows.append((f"`{key}`", parameter.help, *cells))
+    if rows:
+        yield _table(["Parameter", "Meaning", *map(str.capitalize, SCALES)], rows)
+    if experiment.findings:
+        rows = [(f.title, f.published.figure if f.published else "") for f in experiment.findings]
+        yield _table(["Finding", "Published"], rows)
+    hardware = {}
+    for published in filter(None, (spec.published for spec in experiment.findings)):
+        hardware.setdefault(published.source, {})[published.hardware] = None
+    for source, kinds in hardware.items():
+        yield _wrapped(f"Source: {source}. Hardware: {'; '.join(kinds)}.")
+
+
+def _wrapped(text):
+    return textwrap.fill(" ".join(text.split()), 100, break_on_hyphens=False)
+
+
+def _table(headings, rows):
+    lines = [headings, ["---"] * len(headings), *rows]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")
