@@ -1,0 +1,193 @@
+"""The course of one night. However it goes, it ends with the files written and the user told."""
+
+import math
+import signal
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from fiolab.analysis.trend.result import Trend
+from fiolab.cli import controller
+from fiolab.cli.terminal import say, tell
+from fiolab.collect.load import load_run
+from fiolab.errors import Exit, FiolabError
+from fiolab.fleet.ansible import Fleet
+from fiolab.model.manifest import Manifest
+from fiolab.model.nightly import NightRecord
+from fiolab.nightly import again, retention
+from fiolab.nightly.config import Config, path_in
+from fiolab.nightly.hooks import run_hook
+from fiolab.nightly.judge import judge_run, judge_trend, trend_until
+from fiolab.nightly.publish import hook_variables, notify, publish, restore_reports, surviving
+from fiolab.nightly.results import Results, Unwritable
+from fiolab.plan.document import Document
+from fiolab.report.nightly import as_markdown
+from fiolab.report.site import Site
+from fiolab.store.folder import RunFolder
+from fiolab.units import format_duration, plural
+
+# A host that was lost is tried on this many later nights.
+_PATIENCE = 7
+
+
+class Night:
+    def __init__(self, config: Config, document: Document) -> None:
+        self._config = config
+        self._results = Results(path_in(document, config.results))
+        self._site = Site(self._results.site)
+        self._title = document.path.stem
+        self._deadline = time.time() + (config.time_budget or math.inf)
+        self._trend: Trend | None = None
+
+    def run(self, manifest: Manifest, fleet: Fleet) -> Exit:
+        def work(night: NightRecord) -> None:
+            self._settle_earlier(night, fleet)
+            if self._prepare(night):
+                self._measure(night, manifest, fleet)
+                self._measure_again(night, manifest, fleet)
+
+        try:
+            return self._hold(work)
+        except Unwritable as error:
+            now = datetime.now(UTC)
+            night = NightRecord(name="unrecorded", title=self._title, started=now, ended=now)
+            _cut_short(night, Exit.BAD_INPUT, f"Nothing was run: {error}")
+            if self._config.notify:
+                notify(self._config.notify, self._results, night)
+            raise
+
+    def refuse(self, error: FiolabError) -> None:
+        """A faulty file makes a night too, or the last good one would stand for ever."""
+        self._hold(lambda night: _cut_short(night, Exit.BAD_INPUT, f"Nothing was run: {error}"))
+
+    def _hold(self, work: Callable[[NightRecord], None]) -> Exit:
+        results = self._results
+        with results.locked():
+            night = results.new_night(self._title)
+            publish(results, night)
+            handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+            try:
+                with surviving(night, "The night broke off"):
+                    work(night)
+            except KeyboardInterrupt:
+                _cut_short(night, Exit.INTERRUPTED, "The night was interrupted.")
+            finally:
+                signal.signal(signal.SIGTERM, handler)
+            with surviving(night, "The night was not judged"):
+                self._trend = self._judge(night, self._trend)
+            with surviving(night, "Old nights were not tidied"):
+                self._tidy(night)
+            night.ended = datetime.now(UTC)
+            publish(results, night, self._trend)
+            if self._config.notify and (fault := notify(self._config.notify, results, night)):
+                night.problems.append(f"The `notify` command {fault}. Try it by hand.")
+                publish(results, night, self._trend)
+        say(as_markdown(night).rstrip())
+        tell(f"Site: {self._site.index}")
+        return night.exit
+
+    def _settle_earlier(self, tonight: NightRecord, fleet: Fleet) -> None:
+        """Stops and collects the hosts of nights that were killed, or that lost them."""
+        earlier = [night for night in self._results.read()[0] if night.name != tonight.name]
+        for age, night in enumerate(reversed(earlier)):
+            if night.ended and age >= _PATIENCE:
+                continue
+            left = [(run, again.stranded(run)) for run in self._results.runs(night)]
+            left = [(run, hosts) for run, hosts in left if hosts and not run.has_controller()]
+            if night.ended and not left:
+                continue
+            if not night.ended:
+                night.ended = night.started
+                night.problems.append("The night was killed before it ended.")
+                tonight.notes.append(f"The night of {night.started:%Y-%m-%d} was killed.")
+            for run, hosts in left:
+                tell(f"Collecting what {run.path.name} left on {plural(len(hosts), 'host')}.")
+                with surviving(night, "Its hosts were not collected"):
+                    controller.drive(run, replace(fleet, limit=again.only(hosts)), stop=True)
+            with surviving(night, "The night was not judged"):
+                self._judge(night)
+            self._results.write(night)
+            self._site.write_page(night)
+
+    def _prepare(self, night: NightRecord) -> bool:
+        left = self._deadline - time.time()
+        if self._config.before and left > 0:
+            variables = hook_variables(self._results, night)
+            if fault := run_hook(self._config.before, variables, left if left < math.inf else None):
+                night.problems.append(f"Nothing was run: the `before` command {fault}.")
+                return False
+        return self._in_time(night, "before the run began")
+
+    def _measure(self, night: NightRecord, manifest: Manifest, fleet: Fleet) -> None:
+        night.run_id, manifest.created = manifest.id, night.started
+        self._results.write(night)
+        path = self._results.run_path(night)
+        try:
+            run = controller.begin(path, manifest, fleet, deadline=self._deadline)
+        except FiolabError as error:
+            if path.exists():
+                raise
+            _cut_short(night, Exit.BAD_INPUT, f"Nothing was run: {error}")
+            return
+        if (hosts := again.broken_off(run)) and time.time() < self._deadline:
+            night.notes.append(f"The run broke off on {', '.join(hosts)}, and was resumed once.")
+            controller.drive(run, replace(fleet, limit=again.only(hosts)), deadline=self._deadline)
+        if any(host.read_progress().state == "stopped" for host in run.hosts()):
+            self._in_time(night, "and stopped the run")
+
+    def _measure_again(self, night: NightRecord, manifest: Manifest, fleet: Fleet) -> None:
+        if not self._results.runs(night):
+            return
+        trend = self._trend = trend_until(self._results.path, manifest, self._config.min_change)
+        suspects = trend.suspects if trend.nights and trend.nights[-1].id == manifest.id else []
+        if not suspects or not self._in_time(night, "before the suspects were measured again"):
+            return
+        second = again.second_manifest(manifest, suspects)
+        night.again_id, self._trend = second.id, None
+        self._results.write(night)
+        points = plural(len(second.suspects), "suspect point")
+        tell(f"Measuring {points} again.")
+        path, fleet = self._results.again_path(night), replace(fleet, limit=second.limit)
+        controller.begin(path, second, fleet, deadline=self._deadline)
+        night.notes.append(f"A second run, {path.name}, was made for {points}.")
+
+    def _in_time(self, night: NightRecord, when: str) -> bool:
+        if late := time.time() >= self._deadline:
+            budget = format_duration(self._config.time_budget or 0)
+            night.problems.append(
+                f"The time budget of {budget} ran out {when}. Raise it, or run less."
+            )
+        return not late
+
+    def _judge(self, night: NightRecord, trend: Trend | None = None) -> Trend | None:
+        folder = RunFolder(self._results.run_path(night))
+        if not folder.manifest.exists():
+            return None
+        run = load_run(folder.path)
+        judge_run(night, run)
+        with surviving(night, "The report was not written"):
+            self._site.write_report(night, run)
+        trend = trend or trend_until(self._results.path, run.manifest, self._config.min_change)
+        judge_trend(night, trend)
+        # A night that was collected late is judged a second time.
+        night.problems, night.notes = (
+            list(dict.fromkeys(x)) for x in (night.problems, night.notes)
+        )
+        return trend
+
+    def _tidy(self, tonight: NightRecord) -> None:
+        nights, damaged = self._results.read()
+        tonight.notes += [f"{path} is damaged, so its night is left out." for path in damaged]
+        earlier = [night for night in nights if night.name != tonight.name]
+        if self._config.keep_nights and self._trend:
+            old = retention.expired([*earlier, tonight], self._config.keep_nights, self._trend)
+            if count := sum(retention.delete(self._results, night) for night in old):
+                tell(f"Deleted {plural(count, 'old night')}.")
+            earlier = [night for night in earlier if night not in old]
+        restore_reports(self._results, earlier)
+
+
+def _cut_short(night: NightRecord, code: Exit, problem: str) -> None:
+    night.cut_short = code
+    night.problems.insert(0, problem)

@@ -1,0 +1,100 @@
+"""A night in words, as Markdown and as JUnit XML."""
+
+import re
+from collections.abc import Iterable
+from xml.etree.ElementTree import Element, SubElement
+
+from fiolab.errors import Exit
+from fiolab.model.nightly import STATUSES, Case, NightRecord, Status
+from fiolab.report import junit
+from fiolab.report.trend import HEADINGS
+from fiolab.units import format_duration, plural
+
+_MOST_NAMES = 3
+_MOST_CASES = 50
+_UNFINISHED = "This night has not ended: it is still running, or it was killed."
+_TROUBLE: tuple[Status, ...] = ("regressed", "failed", "incomplete", "inconclusive")
+
+
+def headline(night: NightRecord) -> str:
+    """One line, fit for a message's subject."""
+    if not night.ended:
+        return _UNFINISHED
+    hosts, parts = night.hosts, []
+    for status in (status for status in STATUSES if status in hosts.values()):
+        names = [host for host in hosts if hosts[host] == status]
+        named = status in _TROUBLE and len(names) <= _MOST_NAMES
+        parts.append(f"{', '.join(names) if named else plural(len(names), 'host')} {status}")
+    text = "; ".join(parts) + "." if parts else ""
+    if night.status == "learning":
+        text += " There is too little history to judge."
+    return _one_line(f"{text} {night.problems[0] if night.problems else ''}")
+
+
+def troubles(night: NightRecord) -> list[Case]:
+    """The cases that need a look, the worst first."""
+    return [case for status in _TROUBLE for case in night.cases if case.status == status]
+
+
+def duration(night: NightRecord) -> str:
+    """Empty where it is not known, as for a night that was killed."""
+    seconds = ((night.ended or night.started) - night.started).total_seconds()
+    return format_duration(seconds) if seconds > 0 else ""
+
+
+def as_markdown(night: NightRecord) -> str:
+    title = f"{_plain(night.title)}, {night.started:%Y-%m-%d %H:%M} UTC"
+    blocks = [f"# {night.status.capitalize()}: {title}", _plain(headline(night))]
+    for alarm in night.alarms:
+        blocks += [f"## {_plain(alarm.headline)}", _list(alarm.causes)]
+        blocks.append(_table(HEADINGS, alarm.rows, alarm.more))
+    if cases := [case for case in troubles(night) if case.status != "regressed"]:
+        rows = [(c.host, c.target, c.name, c.status, c.text) for c in cases[:_MOST_CASES]]
+        headings = ("Host", "Target", "Check", "Status", "Why")
+        blocks += ["## Not passed", _table(headings, rows, len(cases) - len(rows))]
+    if lines := night.problems[1:] + night.notes:
+        blocks += ["## Notes", _list(lines)]
+    if duration(night):
+        blocks.append(f"Night {night.name} took {duration(night)}. Exit code {night.exit:d}.")
+    return "\n\n".join(blocks) + "\n"
+
+
+def _one_line(text: str) -> str:
+    return re.sub(r"[\s\x00-\x1f\x7f]+", " ", text).strip()
+
+
+def _plain(text: str) -> str:
+    """Escapes only what could become markup, since the summary is also read as plain text."""
+    inline = r"[\\`*\[\]<|~$@]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|:(?=//)"
+    text = re.sub(inline + r"|^[#>+=-](?![\d.])", r"\\\g<0>", _one_line(text))
+    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", text)
+
+
+def _list(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {_plain(line)}" for line in lines)
+
+
+def _table(headings: tuple[str, ...], rows: Iterable[Iterable[str]], more: int) -> str:
+    cells = [headings, ["---"] * len(headings), *(map(_plain, row) for row in rows)]
+    table = "\n".join(f"| {' | '.join(row)} |" for row in cells)
+    return table + (f"\n\nAnd {more:,} more." if more else "")
+
+
+def as_junit(night: NightRecord) -> str:
+    """It has a failure or an error exactly when the night's exit code is not 0."""
+    whole = Element("testsuite", name=night.title, timestamp=f"{night.started:%Y-%m-%dT%H:%M:%S}")
+    suites: dict[tuple[str, str], Element] = {}
+    for case in night.cases:
+        fresh = Element("testsuite", name=f"{case.host} {case.target}")
+        suite = suites.setdefault((case.host, case.target), fresh)
+        if case.status in ("learning", "skipped"):
+            test = SubElement(suite, "testcase", classname=suite.attrib["name"], name=case.name)
+            SubElement(test, "skipped", message=case.text)
+        else:
+            outcomes = {Exit.OK: "pass", Exit.FAILED: "fail"}
+            outcome = outcomes.get(STATUSES[case.status].exit, "inconclusive")
+            junit.add_case(suite, case.name, outcome, case.text)
+    sound = not night.problems and (night.exit == Exit.OK or troubles(night))
+    text = "\n".join([headline(night), *night.problems[1:]])
+    junit.add_case(whole, "night", "pass" if sound else "inconclusive", text)
+    return junit.document(night.name, [whole, *suites.values()])

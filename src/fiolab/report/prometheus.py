@@ -1,0 +1,56 @@
+"""A night for node_exporter's textfile collector."""
+
+import re
+from collections.abc import Iterable
+
+from fiolab.analysis.trend.result import Trend
+from fiolab.model.nightly import NightRecord
+
+_Line = tuple[dict[str, str], float]
+
+
+def textfile(night: NightRecord, trend: Trend | None = None) -> str:
+    """An unfinished night has no outcome and no figures, so that old ones never pass for its."""
+
+    def gauge(name: str, meaning: str, lines: Iterable[_Line]) -> str:
+        name = f"fiolab_nightly_{name}"
+        # The title keeps apart the files of several configurations in one collector.
+        body = [f"{name}{_labels({'nightly': night.title, **own})} {x!r}\n" for own, x in lines]
+        return f"# HELP {name} {meaning}\n# TYPE {name} gauge\n{''.join(body)}" if body else ""
+
+    started, over = int(night.started.timestamp()), int(bool(night.ended))
+    text = gauge("start_time_seconds", "When the last night began.", [({}, started)])
+    text += gauge("finished", "0 while it runs, or if it was killed.", [({}, over)])
+    if not night.ended:
+        return text
+    hosts = [({"host": host, "status": status}, 1) for host, status in night.hosts.items()]
+    text += gauge("end_time_seconds", "When it ended.", [({}, int(night.ended.timestamp()))])
+    text += gauge("exit_code", "0 passed, 1 failed, 2 bad input, 3 unsure.", [({}, +night.exit)])
+    text += gauge("host_status", "1 for the status that each host has.", hosts)
+    return text + gauge("figure", "Its figure for each series.", _figures(night, trend))
+
+
+def _figures(night: NightRecord, trend: Trend | None) -> Iterable[_Line]:
+    if not trend or not trend.nights or trend.nights[-1].id != night.run_id:
+        return
+    for series in trend.series:
+        if series.nights[-1] == len(trend.nights) - 1:
+            like = series.like
+            labels = {
+                "host": series.host,
+                "target": series.target,
+                "experiment": like.experiment,
+                "params": ",".join(f"{name}={value}" for name, value in like.params),
+                # Prometheus keeps `job` for itself.
+                "fio_job": like.job,
+                "direction": like.direction,
+                "metric": series.metric,
+            }
+            yield labels, float(f"{series.values[-1]:.6g}")
+
+
+def _labels(labels: dict[str, str]) -> str:
+    def quoted(text: str) -> str:
+        return re.sub(r'[\\"]', r"\\\g<0>", text).replace("\n", "\\n")
+
+    return "{" + ",".join(f'{name}="{quoted(text)}"' for name, text in labels.items()) + "}"
