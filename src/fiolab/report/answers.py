@@ -20,6 +20,10 @@ class Answer:
     findings: list[tuple[Subject, Finding]] = field(default_factory=list)
 
     @property
+    def wordy(self) -> bool:
+        return len(self.findings[0][1].text) > _BRIEF
+
+    @property
     def clear(self) -> int:
         return sum(finding.clear for _, finding in self.findings)
 
@@ -41,12 +45,16 @@ def answers(
 
 
 def main_answers(every: Sequence[Answer]) -> list[Answer]:
-    """For the first screen: clear before unclear, then one of each experiment, unflagged and brief."""
+    """For the first screen: clear ones first, then one of each experiment, unflagged and brief."""
 
     def rank(answer: Answer) -> tuple[bool, int, bool, bool]:
         rivals = [other for other in every if other.section is answer.section and other.clear]
         sound = any(finding.clear and not finding.flags for _, finding in answer.findings)
-        wordy = len(answer.findings[0][1].text) > _BRIEF
-        return not answer.clear, rivals.index(answer) if answer.clear else 0, not sound, wordy
+        return (
+            not answer.clear,
+            rivals.index(answer) if answer.clear else 0,
+            not sound,
+            answer.wordy,
+        )
 
     return sorted(every, key=rank)[:MAIN]

@@ -7,6 +7,7 @@ from pathlib import Path
 from fiolab.analysis.findings import findings
 from fiolab.model.finding import Finding
 from fiolab.model.flags import FLAGS
+from fiolab.model.profile import Profile
 from fiolab.model.run import Run
 from fiolab.report.answers import answers, main_answers
 from fiolab.report.estimates import format_figure, metric_of
@@ -16,16 +17,27 @@ from fiolab.report.overview import fact_table, key_figures
 from fiolab.report.payload import payload
 from fiolab.report.sections import sections
 from fiolab.report.subjects import subjects
+from fiolab.report.verdict_matrix import verdict_matrix
 from fiolab.store.files import write_whole
 
 
-def write_report(runs: Sequence[Run], path: Path, plotly_src: str | None = None) -> None:
-    """Writes one file. `plotly_src` is the relative address of a shared copy of Plotly."""
+def write_report(
+    runs: Sequence[Run], path: Path, plotly_src: str | None = None, profile: Profile | None = None
+) -> None:
+    """Writes one file. `plotly_src` is the relative address of a shared copy of Plotly.
+
+    With a `profile`, the runs are judged by it in place of their own.
+    """
     found = [finding for run in runs for finding in findings(run)]
-    write_whole(path, page(runs, found, plotly_src))
+    write_whole(path, page(runs, found, plotly_src, profile))
 
 
-def page(runs: Sequence[Run], found: Sequence[Finding], plotly_src: str | None = None) -> str:
+def page(
+    runs: Sequence[Run],
+    found: Sequence[Finding],
+    plotly_src: str | None = None,
+    profile: Profile | None = None,
+) -> str:
     by_key = subjects(runs)
     everyone = list(by_key.values())
     experiments = sections(runs, by_key)
@@ -45,6 +57,7 @@ def page(runs: Sequence[Run], found: Sequence[Finding], plotly_src: str | None =
         gaps={section: gaps(section, by_key) for section in experiments},
         answers=answered,
         main_answers=main_answers(answered),
+        verdicts=verdict_matrix(runs, by_key, profile),
         key_figures=figures,
         facts=fact_table(everyone),
         payload=payload(everyone, experiments, figures, answered),
