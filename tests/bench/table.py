@@ -1,0 +1,17 @@
+"""The lines that the benchmark prints."""
+
+from typing import NamedTuple
+
+HEAD = "| Work | fiolab | Baseline | Target | Result |\n| --- | --- | --- | --- | --- |"
+
+
+class Line(NamedTuple):
+    work: str
+    figure: str
+    baseline: str
+    target: str
+    met: bool
+
+    def markdown(self, judged):
+        result = ("met" if self.met else "**missed**") if judged else "too small to judge"
+        return f"| {' | '.join([*self[:4], result])} |"
