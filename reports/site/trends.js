@@ -9,6 +9,7 @@ const byId = (id) => document.getElementById(id);
 // Plotly reads tags, entities and %{...} in text.
 const plain = (text) => text.replace(/[&<>%]/g, (c) => `&#${c.charCodeAt(0)};`);
 const stands = (line) => line.changes.some((change) => change.worse && change.standing);
+const TIMES = TRENDS.times;
 let most = BATCH;
 
 function add(parent, tag, className, text = "") {
@@ -32,7 +33,7 @@ function traces(chart, lines) {
     const dotted = line.values.length < 40 && !crowded;
     const single = !dotted && line.values.some((value, n) => value !== null && alone(value, n));
     drawn[color === STEADY ? "unshift" : "push"]({
-      x: TRENDS.runs.slice(line.first, line.first + line.values.length).map((run) => run.time),
+      x: TIMES.slice(line.first, line.first + line.values.length),
       y: line.values,
       name,
       mode: dotted || single ? "lines+markers" : "lines",
@@ -45,7 +46,7 @@ function traces(chart, lines) {
   }
   const falls = (mark) => mark.worse === (chart.better === "higher");
   drawn.push({
-    x: marks.map((mark) => TRENDS.runs[mark.at].time),
+    x: marks.map((mark) => TIMES[mark.at]),
     y: marks.map((mark) => mark.line.values[mark.at - mark.line.first]),
     text: marks.map((mark) => [mark.name, ...mark.text.map(plain)].join("<br>")),
     mode: "markers",
@@ -53,7 +54,7 @@ function traces(chart, lines) {
       size: 13,
       color: marks.map((mark) => (mark.worse ? WORSE : BETTER)),
       symbol: marks.map((m) => `triangle-${falls(m) ? "down" : "up"}${m.standing ? "" : "-open"}`),
-      line: { width: 1.5 },
+      line: { width: 1.5, color: marks.map((mark) => (mark.worse ? WORSE : BETTER)) },
     },
     showlegend: false,
     hovertemplate: "%{text}<br>Since %{x|%Y-%m-%d %H:%M}<extra></extra>",
@@ -64,16 +65,17 @@ function traces(chart, lines) {
 function draw(card, chart, lines) {
   const title = add(card, "h3", "", `${chart.title} `);
   if (lines.some(stands)) add(title, "span", "badge regressed", "regressed");
-  if (chart.last < TRENDS.runs.length - 1) {
-    add(title, "span", "badge", `last measured ${TRENDS.runs[chart.last].time.slice(0, 10)}`);
+  if (chart.last < TIMES.length - 1) {
+    add(title, "span", "badge", `last measured ${TIMES[chart.last].slice(0, 10)}`);
   }
   const about = add(card, "small", "", chart.about);
   const style = getComputedStyle(about);
   const axis = { gridcolor: getComputedStyle(card).borderColor, zeroline: false, automargin: true };
-  // From zero, unless the lines are so close that a small step would be lost, or far apart.
   const figures = lines.flatMap((line) => line.values).filter((value) => value !== null);
-  const spread = figures.reduce((a, b) => Math.max(a, b)) / figures.reduce((a, b) => Math.min(a, b));
-  const scale = spread > 30 ? { type: "log", dtick: "D2" } : spread > 2 && { rangemode: "tozero" };
+  const extreme = (pick) => figures.reduce((a, b) => pick(a, b));
+  const spread = extreme(Math.max) / extreme(Math.min);
+  // Or a fast device would flatten the lines of the slow ones.
+  const scale = spread > 10 && { type: "log", dtick: "D2" };
   const layout = {
     margin: { l: 10, r: 10, t: 10, b: 10 },
     font: { family: style.fontFamily, color: style.color, size: 12 },
@@ -83,10 +85,21 @@ function draw(card, chart, lines) {
     showlegend: true,
     legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
     xaxis: { ...axis, type: "date" },
-    yaxis: { ...axis, ...scale, tickformat: ",", title: { text: `${chart.unit}, ${chart.better} is better` } },
+    yaxis: {
+      ...axis,
+      ...scale,
+      tickformat: ",",
+      title: { text: `${chart.unit}, ${chart.better} is better`, standoff: 12 },
+    },
   };
-  const config = { responsive: true, displayModeBar: false };
-  Plotly.newPlot(add(card, "div", "plot"), traces(chart, lines), layout, config);
+  const plot = add(card, "div", "plot");
+  // A year of a fleet is slow to draw, so each chart waits until it is in view.
+  const watcher = new IntersectionObserver((seen) => {
+    if (!seen.some((entry) => entry.isIntersecting)) return;
+    watcher.disconnect();
+    Plotly.newPlot(plot, traces(chart, lines), layout, { responsive: true, displayModeBar: false });
+  });
+  watcher.observe(plot);
 }
 
 function show(from = 0) {

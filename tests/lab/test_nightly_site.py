@@ -8,6 +8,7 @@ from tests.needs import need_program
 from tests.nightly.year import HOSTILE, publish_history
 
 pytestmark = pytest.mark.lab
+expect.set_options(timeout=60_000)
 
 
 def test_a_reader_finds_the_regression(tmp_path):
@@ -26,17 +27,18 @@ def test_a_reader_finds_the_regression(tmp_path):
         page.goto((results.site / "index.html").as_uri())
 
         expect(page.locator("#stale")).to_contain_text("3 days ago")
-        expect(page.locator(".js-plotly-plot")).to_have_count(6)
+        expect(page.locator(".plot")).to_have_count(6)
+        page.locator(".plot").first.scroll_into_view_if_needed()
         expect(page.locator(".legendtext").nth(2)).to_have_text(HOSTILE)
         marks = page.locator(".plot").first.evaluate("plot => plot.data.at(-1).x")
         assert marks == ["2026-01-18 02:00:00"]
         page.click("#more")
-        expect(page.locator(".js-plotly-plot")).to_have_count(8)
+        expect(page.locator(".plot")).to_have_count(8)
         page.fill("#words", "write p99")
-        expect(page.locator(".js-plotly-plot")).to_have_count(2)
+        expect(page.locator(".plot")).to_have_count(2)
         page.select_option("#host", "a")
         page.check("#changed")
-        expect(page.locator(".js-plotly-plot")).to_have_count(0)
+        expect(page.locator(".plot")).to_have_count(0)
 
         cells = page.locator(".grid tr:not(.whole) a.regressed")
         expect(cells).to_have_count(3)

@@ -17,7 +17,8 @@ from fiolab.model.record import Record
 from fiolab.plan import catalog
 from fiolab.plan.choose import check_size, choose
 from fiolab.plan.document import Document
-from fiolab.plan.profiles import is_profile, read_profile
+from fiolab.plan.limits import read_profile
+from fiolab.plan.profiles import is_profile
 from fiolab.plan.request import new_manifest
 
 

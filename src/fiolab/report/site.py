@@ -53,13 +53,15 @@ class Site:
                 self.write_page(night)
         columns = [(night, night.hosts) for night in reversed(nights)]
         months = groupby(reversed(nights), key=lambda night: f"{night.started:%b %Y}")
+        hosts = sorted({host for _, own in columns for host in own}, key=natural)
+        troubled = {case.host for case in words.troubles(nights[-1])}
         self._write(
             self.index,
             "site/index.html.j2",
             night=nights[-1],
             columns=columns,
             months=[(month, len(list(own))) for month, own in months],
-            hosts=sorted({host for _, own in columns for host in own}, key=natural),
+            hosts=sorted(hosts, key=lambda host: host not in troubled),
             charted=(self.path / "trends.js").exists(),
         )
 

@@ -24,7 +24,7 @@ def charts(trend: Trend) -> dict[str, Any]:
     positions = {night.id: position for position, night in enumerate(trend.nights)}
     found = [_chart(own, points[like.experiment], positions) for (like, _), own in groups.items()]
     return {
-        "runs": [{"name": n.name, "time": f"{n.time:%Y-%m-%d %H:%M:%S}"} for n in trend.nights],
+        "times": [f"{night.time:%Y-%m-%d %H:%M:%S}" for night in trend.nights],
         "charts": sorted(found, key=lambda chart: (-chart["last"], not chart["regressed"])),
     }
 
