@@ -7,7 +7,7 @@ from fiolab.analysis.qualify.judge import judge
 from fiolab.analysis.repeats import may_revise, revise
 from fiolab.errors import Exit
 from fiolab.plan import catalog
-from fiolab.plan.profiles import read_profile
+from fiolab.plan.limits import read_profile
 from fiolab.report import verdicts as words
 from tests.profiles import profile_run, write_profile
 from tests.simulations import qualify as simulation

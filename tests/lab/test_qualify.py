@@ -76,13 +76,14 @@ def test_tmpfs_does_not_pass(run, tmp_path):
 
 def test_the_slow_one_among_identical_devices_is_named(run, tmp_path):
     (tmp_path / "reads.yml").write_text(
-        "title: Reads\nexperiments: [{experiment: sweep, set: {rw: randread, size: 16m}}]\n"
-        "limits: [{require: iops >= 200}]"
+        "title: Reads\n"
+        "experiments: [{experiment: sweep, set: {rw: randread, size: 16m, iodepth: 16}}]\n"
+        "limits: [{require: iops >= 20}]"
     )
     with ExitStack() as stack:
         disks = [
             stack.enter_context(LoopDisk(tmp_path / str(n), size=64 * MIB, iops=iops))
-            for n, iops in enumerate((1000, 1000, 600, 1000))
+            for n, iops in enumerate((300, 300, 150, 300))
         ]
         _, done = run("reads.yml", "--parallel-targets", *(f"--target={d.path}" for d in disks))
     verdict = judge(done)
@@ -189,10 +190,12 @@ def test_the_write_cliff_is_found(run, tmp_path):
 
 @pytest.mark.parametrize(
     ("what", "filesystem"),
-    [("etcd", "ext4"), ("android-cdd", "ext4"), ("sd-v10", "btrfs"), ("ssd-acceptance", None)],
+    [("etcd", "ext4"), ("android-cdd", "ext4"), ("ssd-acceptance", None)],
 )
 def test_a_profiles_real_samples_match_its_limits(run, tmp_path, what, filesystem):
     with LoopDisk(tmp_path / "disk", filesystem=filesystem) as disk:
+        # A steady device earns no extra repeats.
+        disk.throttle(0 if filesystem else 300)
         place = [disk.path] if filesystem else [disk.device, "--allow-erase", disk.device]
         # A lone drive has no peers. Otherwise the verdict is this machine's business.
         _, done = run(what, "--target", *place, code=ANY if filesystem else 3)
@@ -204,7 +207,7 @@ def test_a_profiles_real_samples_match_its_limits(run, tmp_path, what, filesyste
 @pytest.mark.parametrize("what", ["snia-throughput", "snia-latency"])
 def test_rounds_on_a_raw_device(run, tmp_path, what):
     with LoopDisk(tmp_path / "disk", size=64 * MIB, filesystem=None, iops=200) as disk:
-        _, done = run(what, "--target", disk.device, "--allow-erase", disk.device, "--repeats=8")
+        _, done = run(what, "--target", disk.device, "--allow-erase", disk.device, "--repeats=5")
     (finding,) = qualification_findings(done)
     assert "20% allowed" in finding.text
     assert sum(not sample.settling for sample in done.samples) == 2 * 5

@@ -9,7 +9,7 @@ from fiolab.model.profile import Profile
 from fiolab.plan import catalog
 from fiolab.plan.choose import choose
 from fiolab.plan.derive import derive
-from fiolab.plan.profiles import read_profile
+from fiolab.plan.limits import read_profile
 from fiolab.plan.requirements import parse_requirement
 from tests.profiles import profile_run, write_profile
 from tests.synthetic import make_host

@@ -2,7 +2,6 @@ title: Android's file access test
 question: How fast can an app read and write a file?
 notes: Buffers of 10 MiB in sequence and of 4 KiB at random; cold reads, and synchronous writes.
 template: android-storage.fio.j2
-warm_up: android-storage-cold.fio.j2
 parameters:
   rw:
     type: choice

@@ -47,7 +47,7 @@ def command(
     from fiolab.cli.verdicts import show
     from fiolab.collect.load import load_run
     from fiolab.plan import catalog
-    from fiolab.plan.profiles import read_profile
+    from fiolab.plan.limits import read_profile
     from fiolab.report.junit import junit as as_junit
     from fiolab.report.verdicts import as_json
 
@@ -79,7 +79,7 @@ def _derive(run: "Run", path: Path, tolerance: float) -> Exit:
     from tempfile import TemporaryDirectory
 
     from fiolab.plan.derive import derive
-    from fiolab.plan.profiles import read_profile
+    from fiolab.plan.limits import read_profile
     from fiolab.units import plural
 
     if path.suffix.lower() not in (".yml", ".yaml"):

@@ -1,32 +1,25 @@
-"""Ties each limit of a profile to the points and jobs that it is about."""
+"""Reads a profile, and ties each of its limits to the points and jobs that it is about."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
-from fiolab.errors import suggest
+from fiolab.errors import FiolabError, suggest
 from fiolab.model import metrics
 from fiolab.model.experiment import Experiment
 from fiolab.model.manifest import Chosen
-from fiolab.model.profile import INTACT, Limit, Subject
-from fiolab.model.record import Record, Value
+from fiolab.model.profile import INTACT, Limit, Profile, Subject
+from fiolab.model.record import Value
 from fiolab.model.workload import Workload
 from fiolab.plan import jobfile
+from fiolab.plan.choose import choose
 from fiolab.plan.document import Document, Place
 from fiolab.plan.experiments import parse_values
 from fiolab.plan.points import expected_params, ordinary
+from fiolab.plan.profiles import WrittenLimit, WrittenProfile, is_profile
 from fiolab.plan.requirements import parse_requirement
 from fiolab.plan.settings import SETTINGS
 from fiolab.plan.templates import Templates
-
-
-class WrittenLimit(Record):
-    require: str
-    name: str = ""
-    experiment: str | None = None
-    where: dict[str, Value] = {}
-    groups: list[str] = []
-    models: list[str] = []
-    optional: bool = False
 
 
 class _Candidate(NamedTuple):
@@ -38,7 +31,23 @@ class _Candidate(NamedTuple):
         return self.subject.params | {"job": self.subject.job, "direction": self.subject.direction}
 
 
-def resolve(
+def read_profile(path: Path) -> Profile:
+    document = None if path.suffix.lower() == ".fio" else Document(path)
+    if not document or not is_profile(document):
+        raise FiolabError(f"{path} has no `limits`, so it is no profile. See `fiolab list`.")
+    written = document.read_as(WrittenProfile)
+    chosen = {scale: choose([str(path)], scale) for scale in ("standard", "quick", "full")}
+    return Profile(
+        name=path.stem,
+        title=written.title,
+        version=written.version,
+        source=" ".join(written.source.split()),
+        max_repeats=written.max_repeats,
+        limits=_resolve(document, written.limits, chosen),
+    )
+
+
+def _resolve(
     document: Document, written: Sequence[WrittenLimit], chosen: Mapping[str, list[Chosen]]
 ) -> list[Limit]:
     """`chosen` is by scale. A limit that selects several points becomes one limit for each."""
@@ -100,9 +109,7 @@ def _candidates(chosen: Mapping[str, list[Chosen]]) -> Iterator[_Candidate]:
             for name in params
             if (one.name, name) not in scaled and any(p.get(name) != params[name] for p in kin)
         ]
-        # Emptying the cache beforehand is no more than fio would do by itself.
-        warmed = experiment.warm_up and "cold.fio.j2" not in one.templates
-        staged = experiment.prepare or warmed or params.keys() & SETTINGS.keys()
+        staged = experiment.prepare or experiment.warm_up or params.keys() & SETTINGS.keys()
         context = {**params, "host": host, "target": target, "seed": 0, "repeat_seed": 0}
         text = Templates(one.templates).render(experiment.template, context)
         jobs = jobfile.parse(text, experiment.template).jobs()

@@ -1,15 +1,25 @@
-"""Reads a profile: a suite with limits."""
+"""A profile as it is written: a suite with limits."""
 
 from pathlib import Path
 
 from pydantic import Field
 
 from fiolab.errors import FiolabError
-from fiolab.model.profile import FEWEST_SAMPLES, INTACT, MOST_SAMPLES, Profile
+from fiolab.model.profile import FEWEST_SAMPLES, INTACT, MOST_SAMPLES
+from fiolab.model.record import Record, Value
 from fiolab.model.suite import Entry, Suite
 from fiolab.plan import catalog
 from fiolab.plan.document import Document
-from fiolab.plan.limits import WrittenLimit, resolve
+
+
+class WrittenLimit(Record):
+    require: str
+    name: str = ""
+    experiment: str | None = None
+    where: dict[str, Value] = {}
+    groups: list[str] = []
+    models: list[str] = []
+    optional: bool = False
 
 
 class WrittenProfile(Suite):
@@ -48,22 +58,3 @@ def _own_repeats(entry: Entry, document: Document) -> int:
         return 0 if path.suffix.lower() == ".fio" else int(Document(path).data.get("repeats", 0))
     except (FiolabError, TypeError, ValueError):
         return 0
-
-
-def read_profile(path: Path) -> Profile:
-    # choose reads a profile's workloads through this module.
-    from fiolab.plan.choose import choose
-
-    document = None if path.suffix.lower() == ".fio" else Document(path)
-    if not document or not is_profile(document):
-        raise FiolabError(f"{path} has no `limits`, so it is no profile. See `fiolab list`.")
-    written = document.read_as(WrittenProfile)
-    chosen = {scale: choose([str(path)], scale) for scale in ("standard", "quick", "full")}
-    return Profile(
-        name=path.stem,
-        title=written.title,
-        version=written.version,
-        source=" ".join(written.source.split()),
-        max_repeats=written.max_repeats,
-        limits=resolve(document, written.limits, chosen),
-    )

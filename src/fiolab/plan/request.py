@@ -12,7 +12,8 @@ from fiolab.model.profile import FEWEST_SAMPLES
 from fiolab.plan import catalog
 from fiolab.plan.choose import choose
 from fiolab.plan.document import Document
-from fiolab.plan.profiles import is_profile, read_profile
+from fiolab.plan.limits import read_profile
+from fiolab.plan.profiles import is_profile
 from fiolab.store.folder import new_run_id
 
 
