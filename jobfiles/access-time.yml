@@ -1,7 +1,7 @@
 title: Access time and transfer rate
 question: What does a read cost before its first byte, how fast do the bytes then come, and at what size do the two balance?
 notes: >
-  Direct random reads, one at a time. A line is fitted to their median latency, weighted so that
+  Direct random reads, one at a time. A line is fitted to their mean latency, weighted so that
   small and large reads count alike. The lecture worked from a data sheet, as fiolab model does;
   a measurement cannot tell seek, rotation and overhead apart.
 template: access-time.fio.j2
@@ -12,11 +12,11 @@ parameters:
 scales:
   quick: {bs: [4k, 16k, 64k, 256k, 1m, 4m], size: 128 MiB, runtime: 0.3}
   full: {bs: [4k, 8k, 16k, 32k, 64k, 128k, 256k, 512k, 1m, 2m, 4m, 10m], size: 4 GiB, runtime: 10}
-headline: [clat_p50_ns, bytes_per_s]
+headline: [lat_mean_ns, bytes_per_s]
 charts:
   - title: Time a read
     x: bs
-    y: clat_p50_ns
+    y: lat_mean_ns
     log_y: true
     references:
       Lecture's disk (5.0 ms + 80 MB/s):
@@ -32,7 +32,7 @@ charts:
 findings:
   - title: Fixed cost and transfer rate
     analysis: fit
-    metric: clat_p50_ns
+    metric: lat_mean_ns
     x: bs
     says: A random read takes
     advice: {found: "Combine small reads, so that the fixed cost is paid once."}

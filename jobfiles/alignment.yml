@@ -22,10 +22,10 @@ skip:
   - when: unit == "stripe" and not (stripe or target.stripe_bytes)
     reason: the device reports no RAID stripe; give one with --set stripe=SIZE
 latency_only: true
-headline: [clat_p50_ns, device_reads_per_io]
+headline: [clat_p50_ns, lat_mean_ns, device_reads_per_io]
 charts:
-  - {title: Time to write a page, kind: bar, x: aligned, y: clat_p50_ns, where: {unit: page}, log_y: true}
-  - {title: Time to write a stripe, kind: bar, x: aligned, y: clat_p50_ns, where: {unit: stripe}}
+  - {title: Time to write a page, kind: bar, x: aligned, y: lat_mean_ns, where: {unit: page}, log_y: true}
+  - {title: Time to write a stripe, kind: bar, x: aligned, y: lat_mean_ns, where: {unit: stripe}}
 findings:
   - title: Misaligned pages, buffered
     analysis: ratio
@@ -45,7 +45,7 @@ findings:
       hardware: a 7,200 RPM SATA disk (WD2500JS) with ext3, under Linux 2.6.27
   - title: Misaligned pages, direct
     analysis: ratio
-    metric: clat_p50_ns
+    metric: lat_mean_ns
     where: {unit: page, direct: true}
     of: {aligned: false}
     against: {aligned: true}
@@ -53,7 +53,7 @@ findings:
     advice: {higher: "The filesystem or the device works in larger blocks than its sectors: align writes to 4 KiB."}
   - title: Partial stripes
     analysis: ratio
-    metric: clat_p50_ns
+    metric: lat_mean_ns
     where: {unit: stripe}
     of: {aligned: false}
     against: {aligned: true}

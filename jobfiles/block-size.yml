@@ -4,7 +4,6 @@ notes: >
   Cold, buffered reads of one file. Small blocks stop after max_reads, so compare cost per byte,
   not totals. The study rebooted between runs; here the file is dropped from the page cache.
 template: block-size.fio.j2
-warm_up: cold.fio.j2
 parameters:
   bs:
     type: size

@@ -3,9 +3,9 @@ question: Does the CPU or the device limit each workload, by how much, and which
 notes: >
   The workloads of direct-vs-buffered, under each governor and on each kind of core. The governor
   current leaves the host as it is, so it needs neither root nor cpufreq. dynamic is the host's
-  own governor that follows load, where the study had interactive.
+  own governor that follows load, where the study had interactive. Findings on the clock are
+  for little cores, where there are any, as in the study.
 template: direct-vs-buffered.fio.j2
-warm_up: direct-vs-buffered-cold.fio.j2
 parameters:
   rw:
     type: choice
@@ -42,34 +42,39 @@ charts:
   - {title: Migrations between cores, kind: bar, x: rw, y: migrations}
   - {title: Energy per GiB, kind: bar, x: rw, y: energy_j_per_gib, log_y: true}
 findings:
-  - title: The CPU's share
+  - &share
+    title: The CPU's share, direct
     analysis: figure
     metric: cpu_percent
-    where: {governor: current, affinity: any}
+    where: {direct: true, governor: current, affinity: any}
     threshold: 50
     says: As the host is set, fio's share of time on a CPU is
     advice:
       higher: "Mostly CPU-bound: {cases}."
       lower: "Mostly I/O-bound: {cases}."
       unclear: "Too close to call: {cases}."
+  - <<: *share
+    title: The CPU's share, buffered
+    where: {direct: false, governor: current, affinity: any}
+  # On little cores, where there are any: that is where the study's fio ran.
   - &clock
     title: What a faster clock gains, direct
     analysis: ratio
     metric: bytes_per_s
-    where: {direct: true}
+    where: {direct: true, affinity: [any, little]}
     of: {governor: performance}
     against: {governor: powersave}
     says: Against powersave, the bandwidth under the performance governor is
     advice:
-      higher: The CPU's clock limits {cases}.
-      same: The device alone limits {cases}.
+      higher: "CPU-bound by that much: {cases}."
+      same: "I/O-bound: {cases}."
     published: &study
       figure: +30% for random reads and writes, +20% for sequential reads and +15% for sequential writes.
       source: Dongjun Shin, "IO bound or CPU bound?", 2014
       hardware: an ODROID XU3 with eMMC 5.0, under Android 4.4
   - <<: *clock
     title: What a faster clock gains, buffered
-    where: {direct: false}
+    where: {direct: false, affinity: [any, little]}
     published: {<<: *study, figure: +30% for random reads; the rest varied little.}
   - title: Big against little cores
     analysis: ratio
@@ -83,23 +88,26 @@ findings:
   - title: Counting I/O wait as load
     analysis: ratio
     metric: bytes_per_s
-    where: {governor: dynamic, direct: true}
+    where: {governor: dynamic, direct: true, affinity: [any, little]}
     of: {io_is_busy: true}
     against: {io_is_busy: false}
     says: Against io_is_busy off, the direct bandwidth with it on is
     advice: {higher: "Turn it on for {cases}, at some cost in power."}
     published: {<<: *study, figure: "With it off, the interactive governor was about as slow as powersave."}
-  - title: The setting that helps most
+  - &best
+    title: The setting that helps most, direct
     analysis: ratio
     metric: bytes_per_s
+    where: {direct: true}
     against: {governor: current, io_is_busy: false, affinity: any}
     best: [governor, io_is_busy, affinity]
     says: Against the host as it is, the best setting's bandwidth is
     advice: {same: "No setting helps {cases}."}
+  - {<<: *best, title: "The setting that helps most, buffered", where: {direct: false}}
   - title: The energy of a faster clock
     analysis: ratio
     metric: energy_j_per_gib
-    where: {direct: true}
+    where: {direct: true, affinity: [any, little]}
     of: {governor: performance}
     against: {governor: powersave}
     says: Against powersave, the energy per GiB of direct I/O under performance is

@@ -5,7 +5,6 @@ notes: >
   made three. Buffered writes include their final flush. I/O wait is the whole host's, on the same
   scale as fio's system time: a share of one core.
 template: direct-vs-buffered.fio.j2
-warm_up: direct-vs-buffered-cold.fio.j2
 parameters:
   rw:
     type: choice

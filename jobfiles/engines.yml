@@ -6,7 +6,7 @@ notes: >
   page fault for each. On a DAX mount mmap reads the device's memory itself. The slides argued
   that the software becomes the bottleneck, and did not compare engines.
 template: engines.fio.j2
-warm_up: engines-warm-up.fio.j2
+warm_up: warm.fio.j2
 parameters:
   ioengine:
     type: choice

@@ -26,7 +26,7 @@ findings:
     against: {gap: min}
     show: difference
     says: Against the shortest gap, a read's latency after idling changes by
-    advice: {higher: "The device or the CPU sleeps in gaps of {cases}; reads made together wake it only once."}
+    advice: {higher: "At {cases}, the device or the CPU has gone to sleep; reads made together wake it only once."}
     published: &study
       figure: Spinning up takes 4,000 ms, against 12 ms for a seek and 5.56 ms for half a turn.
       source: Karthik Krishnan and Jun De Vega, "Power Analysis of Disk I/O Methodologies"
@@ -36,5 +36,5 @@ findings:
     metric: power_w
     against: {gap: min}
     says: Against the shortest gap, the mean power is
-    advice: {lower: "Gaps of {cases} save power."}
+    advice: {lower: "Idling saves power at {cases}."}
     published: {<<: *study, figure: Spinning up draws far more power than reading does.}

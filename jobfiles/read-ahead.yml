@@ -6,7 +6,6 @@ notes: >
   sequential reads send to the device, which its own limit on a request, or a fragmented file,
   can hold below the setting. Add --set read_ahead_kb=32,128,512 to try other settings.
 template: seq-vs-random.fio.j2
-warm_up: cold.fio.j2
 parameters:
   rw: {type: choice, choices: [read, randread], values: [read, randread], help: The access pattern.}
   bs:

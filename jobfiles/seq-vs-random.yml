@@ -5,7 +5,6 @@ notes: >
   chunks as fill the file, many of which would come from the cache. Here small chunks touch 3% of
   the file, and large ones are each read once, in shuffled order.
 template: seq-vs-random.fio.j2
-warm_up: cold.fio.j2
 parameters:
   rw: {type: choice, choices: [read, randread], values: [read, randread], help: The access pattern.}
   bs:

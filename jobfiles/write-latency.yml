@@ -3,8 +3,8 @@ question: What does it cost to write less than a page, when that page is not in 
 notes: >
   Random overwrites of one file, each aligned to its own size. They touch about 3% of its pages,
   so that a cold file stays cold. A buffered write is timed until it is in the page cache; the
-  flush at the end is not counted. The article gave means; the finding uses medians, which one
-  stall cannot move.
+  flush at the end is not counted. The article gave means; the read's penalty is found from
+  medians, which one stall cannot move.
 template: write-latency.fio.j2
 warm_up: warm.fio.j2
 parameters:
@@ -42,7 +42,7 @@ findings:
       hardware: a 7,200 RPM SATA disk (WD2500JS) with ext3, under Linux 2.6.27
   - title: Direct writes
     analysis: figure
-    metric: clat_p50_ns
+    metric: lat_mean_ns
     where: {direct: true, cache: cold}
     says: A direct write takes
     published: {<<: *study, figure: "2.4 to 2.7 ms at every size from 512 bytes, cached or not."}

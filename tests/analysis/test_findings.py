@@ -1,5 +1,7 @@
 """Each analysis finds a known answer in noisy samples, and none in flat ones."""
 
+import re
+
 import pytest
 
 from fiolab.analysis.findings import findings
@@ -123,6 +125,13 @@ def test_a_ratio_speaks_for_each_value_of_another_parameter():
     outcomes = {q.case["rw"]: q.outcome for q in finding.quantities}
     assert outcomes == {"read": "higher", "randread": "same", "write": "lower"}
     assert finding.text.endswith("Helps read. Moot for randread.")
+
+
+def test_of_many_cases_the_extremes_are_named():
+    finding = find(RATIO, MODES | {"bs": SIZES}, lambda mode, bs: bs if mode == "new" else 1000)
+    assert len(finding.quantities) == len(SIZES)
+    assert re.search(r"is from 4\.\d+× .* for 4 KiB to 1,0\d\d× .* for 1 MiB\.$", finding.text)
+    assert "64 KiB" not in finding.text
 
 
 def test_a_sure_but_tiny_change_is_no_effect():

@@ -244,4 +244,4 @@ def test_cpu_scaling_gives_the_cpus_share_with_no_governor(measure, tmp_path):
         sizes = {"direct_size": "8m", "buffered_size": "8m"}
         chosen = {"rw": "randread", "direct": "true", "governor": "current"}
         outcome = measure("cpu-scaling", on=slow, repeats=3, **sizes, **chosen)
-    assert "Mostly I/O-bound" in outcome.findings["The CPU's share"].text
+    assert "Mostly I/O-bound" in outcome.findings["The CPU's share, direct"].text

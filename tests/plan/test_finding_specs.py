@@ -26,7 +26,7 @@ def read(tmp_path, *lines):
 def test_values_take_their_parameters_types(tmp_path):
     lines = ("of: {bs: 8k}", "against: {bs: min}", "where: {size: 1m}")
     spec = read(tmp_path, "analysis: ratio", "metric: iops", *lines)
-    assert (spec.of, spec.against, spec.where) == ({"bs": [8192]}, {"bs": "min"}, {"size": 2**20})
+    assert (spec.of, spec.against, spec.where) == ({"bs": [8192]}, {"bs": "min"}, {"size": [2**20]})
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ class FindingSpec(Record):
     title: str
     analysis: Analysis
     metric: str
-    where: dict[str, Value] = {}
+    where: dict[str, list[Value]] = {}
     # The axis of a knee or a fit; in a ratio, the axis along which the gap may close.
     x: str | None = None
     of: dict[str, list[Value]] = {}

@@ -93,12 +93,12 @@ class _Check:
 
     def values(self) -> None:
         spec = self.spec
-        for key, chosen in (("where", spec.where), ("against", spec.against)):
-            for name, text in chosen.items():
-                chosen[name] = self.typed((key, name), name, text)
-        for name, texts in spec.of.items():
-            self.require(texts, ("of", name), "there are no values. Give at least one.")
-            spec.of[name] = [self.typed(("of", name), name, text) for text in texts]
+        for name, text in spec.against.items():
+            spec.against[name] = self.typed(("against", name), name, text)
+        for key, chosen in (("where", spec.where), ("of", spec.of)):
+            for name, texts in chosen.items():
+                self.require(texts, (key, name), "there are no values. Give at least one.")
+                chosen[name] = [self.typed((key, name), name, text) for text in texts]
         baseline = {name: [value] for name, value in spec.against.items()}
         self.require(
             not spec.of or spec.of != baseline, ("of",), "this is the baseline. Change it."

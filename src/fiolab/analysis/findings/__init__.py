@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fiolab.analysis.findings import figure, fit, knee, ratio
-from fiolab.analysis.findings.subject import Subject, matching, resolved
+from fiolab.analysis.findings.subject import Subject, among
 from fiolab.analysis.findings.wording import Wording, prove
 from fiolab.analysis.measurements import Measurement, measurements
 from fiolab.analysis.qualify.findings import qualification_findings
@@ -42,7 +42,7 @@ def findings(run: Run) -> list[Finding]:
 def _finding(
     spec: FindingSpec, experiment: Experiment, group: Sequence[Measurement], facts: TargetFacts
 ) -> Finding | None:
-    chosen = matching(resolved(spec.where, group), group)
+    chosen = among(spec.where, group)
     for metric in (spec.metric, f"estimated_{spec.metric}"):
         if measured := [m for m in chosen if (v := m.values(metric)) and math.isfinite(sum(v))]:
             break

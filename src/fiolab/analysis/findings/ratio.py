@@ -1,7 +1,6 @@
 """One setting against another: how many times as much, and where along an axis the gap closes."""
 
 from collections.abc import Sequence
-from itertools import product
 
 from fiolab.analysis.findings.levels import (
     Estimate,
@@ -13,7 +12,7 @@ from fiolab.analysis.findings.levels import (
     ratio,
 )
 from fiolab.analysis.findings.phrases import percent, signed, times, with_interval
-from fiolab.analysis.findings.subject import Case, Choice, Subject, matching, resolved
+from fiolab.analysis.findings.subject import Case, Choice, Subject, among, matching, resolved
 from fiolab.analysis.measurements import Measurement
 
 # A smaller change is no effect, however sure; an interval within the wider bounds is "the same".
@@ -54,7 +53,7 @@ def cases(subject: Subject) -> list[Case]:
         if subject.spec.best:
             base = baselines[of].dimensions
             changed = {n: v for n in subject.spec.best if (v := of.dimensions[n]) != base[n]}
-            case.result += f" with {subject.label(changed)}"
+            case.result += f" with {subject.label(changed)}".replace(" with on ", " on ")
         found.append(case)
     return found
 
@@ -63,8 +62,7 @@ def _baselines(subject: Subject) -> Baselines:
     """Each measurement that `of` chooses, and the one that differs from it only by `against`."""
     spec, group = subject.spec, subject.group
     against = resolved(spec.against, group)
-    choices = (dict(zip(spec.of, values, strict=True)) for values in product(*spec.of.values()))
-    chosen = {m for choice in choices for m in matching(resolved(choice, group), group)}
+    chosen = set(among(spec.of, group))
     return {
         measurement: baseline
         for _, alike in subject.split(group, over=against)

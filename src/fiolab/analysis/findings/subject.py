@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import product
 
 from fiolab.analysis.findings.levels import Estimate
 from fiolab.analysis.findings.phrases import with_interval
@@ -85,6 +86,10 @@ class Subject:
         """In the fewest words: a name or a size speaks for itself, a count or a switch does not."""
 
         def word(name: str, value: Value) -> str:
+            if name == "direct" and isinstance(value, bool):
+                return "direct" if value else "buffered"
+            if name == "affinity":
+                return f"on {value} cores" if str(value).isalpha() else f"on CPUs {value}"
             parameter = self.experiment.parameters.get(name)
             text = parameter.format(value) if parameter else str(value)
             bare = isinstance(value, str) or (
@@ -92,7 +97,7 @@ class Subject:
             )
             return text if bare else f"{name}={text}"
 
-        return " ".join(word(name, value) for name, value in choice.items())
+        return " ".join(word(n, choice[n]) for n in sorted(choice, key=lambda n: n != "direct"))
 
 
 def resolved(choice: Choice, group: Sequence[Measurement]) -> dict[str, Value]:
@@ -106,6 +111,13 @@ def resolved(choice: Choice, group: Sequence[Measurement]) -> dict[str, Value]:
         return min(numbers) if wanted == "min" else max(numbers)
 
     return {name: value(name, wanted) for name, wanted in choice.items()}
+
+
+def among(values: Mapping[str, Sequence[Value]], group: Sequence[Measurement]) -> list[Measurement]:
+    """Those that have one of the values listed for each dimension."""
+    choices = (dict(zip(values, each, strict=True)) for each in product(*values.values()))
+    chosen = {m for choice in choices for m in matching(resolved(choice, group), group)}
+    return [measurement for measurement in group if measurement in chosen]
 
 
 def matching(choice: Choice, group: Sequence[Measurement]) -> list[Measurement]:

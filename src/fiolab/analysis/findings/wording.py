@@ -10,6 +10,7 @@ from fiolab.model.metrics import Metric, metric
 
 # Past this a sentence is a table, and the report has that.
 _MOST_CASES = 8
+_FEW = 3
 _UNSURE = ("same", "unclear")
 _CAVEATS = {
     "too-short": "some samples were too short to time well",
@@ -56,13 +57,17 @@ class Wording:
         return self.subject.label({n: case.choice[n] for n in self._names if n in case.choice})
 
     def _labels(self, cases: Sequence[Case]) -> str:
+        if len(cases) == len(self.cases) > _FEW:
+            return "all of these"
         return _some([self._label(case) for case in cases]) or "this case"
 
     def _with(self, outcomes: Collection[str]) -> list[Case]:
         return [case for case in self.cases if case.outcome in outcomes]
 
     def _no_effect(self, case: Case) -> bool:
-        return case.outcome in _UNSURE and self.spec.analysis != "figure" and not self._lone(case)
+        # A figure or a share claims no effect, so it cannot lack one.
+        compares = self.spec.analysis != "figure" and self.spec.show != "share"
+        return compares and case.outcome in _UNSURE and not self._lone(case)
 
     def _verdict(self) -> str:
         return "No clear effect." if all(map(self._no_effect, self.cases)) else ""
@@ -73,11 +78,21 @@ class Wording:
             return case.result + (f" for {self._label(case)}" if case.choice else "") + case.detail
         unsure = [case for case in self.cases if self._no_effect(case)]
         sure = [case for case in self.cases if not self._no_effect(case)]
-        first, second = (
-            _some([f"{case.result} for {self._label(case)}" for case in cases])
-            for cases in (sure, unsure)
-        )
-        return f"{first}. No clear effect: {second}" if sure and unsure else first or second
+        if not sure:
+            return listed(self._brief(unsure))
+        found = listed([part for group in _by_outcome(sure) for part in self._brief(group)])
+        if len(unsure) > _FEW:
+            return f"{found}. No clear effect for {self._labels(unsure)}"
+        return f"{found}. No clear effect: {listed(self._brief(unsure))}" if unsure else found
+
+    def _brief(self, cases: Sequence[Case]) -> list[str]:
+        """Each case, or only the extremes where they are many or cannot be told apart."""
+        parts = {
+            case.quantities[0].value: f"{case.result} for {self._label(case)}" for case in cases
+        }
+        if self.spec.analysis == "ratio" and len(parts) > 2 and (len(parts) > 4 or _overlap(cases)):
+            return [f"from {parts[min(parts)]} to {parts[max(parts)]}"]
+        return [_some([f"{case.result} for {self._label(case)}" for case in cases])]
 
     def _evidence(self) -> list[str]:
         proof = self.spec.proof
@@ -94,16 +109,17 @@ class Wording:
 
     def _quoted(self, name: str, known: Metric) -> str:
         pick = _least if self.spec.proof and name == self.spec.proof.metric else fmean
-        alike: dict[str, list[Case]] = {}
-        for case in self.cases:
-            if all(m.values(name) for m in case.quoted):
-                figures = (known.format(pick(m.values(name))) for m in case.quoted)
-                alike.setdefault(" against ".join(figures), []).append(case)
-        parts = [
-            figures if len(cases) == len(self.cases) else f"{figures} for {self._labels(cases)}"
-            for figures, cases in alike.items()
-        ]
-        return f"{known.label}: {_some(parts)}." if parts else ""
+        measured = [case for case in self.cases if all(m.values(name) for m in case.quoted)]
+        parts = []
+        for cases in _by_outcome(measured):
+            sides = zip(
+                *([pick(m.values(name)) for m in case.quoted] for case in cases), strict=True
+            )
+            spans = (dict.fromkeys(map(known.format, (min(side), max(side)))) for side in sides)
+            figures = " against ".join(" to ".join(span) for span in spans)
+            whole = len(cases) == len(self.cases)
+            parts.append(figures if whole else f"{figures} for {self._labels(cases)}")
+        return f"{known.label}: {'; '.join(parts)}." if parts else ""
 
     def _fact(self, name: str) -> str:
         if name == "direct_access":
@@ -135,6 +151,17 @@ def prove(subject: Subject, case: Case) -> None:
 def _least(repeats: Sequence[float]) -> float:
     """Others' I/O can only add to a counter, so the least of the repeats is the truest."""
     return min(repeats)
+
+
+def _by_outcome(cases: Sequence[Case]) -> list[list[Case]]:
+    outcomes = dict.fromkeys(case.outcome for case in cases)
+    return [[case for case in cases if case.outcome == outcome] for outcome in outcomes]
+
+
+def _overlap(cases: Sequence[Case]) -> bool:
+    ends = [(q.low, q.high) for q in (case.quantities[0] for case in cases)]
+    lows, highs = ([end for end in side if end is not None] for side in zip(*ends, strict=True))
+    return len(highs) == len(cases) and max(lows) <= min(highs)
 
 
 def _some(items: list[str]) -> str:
