@@ -11,6 +11,8 @@ from fiolab.cli.main import run
 from fiolab.cli.verdicts import announce
 from fiolab.report.junit import junit
 from fiolab.report.page import write_report
+from fiolab.report.subjects import subjects
+from fiolab.report.verdict_matrix import verdict_matrix
 from tests.needs import need_program
 from tests.profiles import profile_run, write_profile
 from tests.synthetic import make_host
@@ -95,6 +97,13 @@ def test_names_stay_text(tmp_path):
     page = (tmp_path / "report.html").read_text()
     assert "<script>alert" not in page
     assert page.index("FAIL: 1 target") < page.index('id="overview"')
+
+
+def test_the_matrix_keeps_the_worst_first():
+    fleet = profile_run("sd-a1", lambda host, *_: 900 if host == "host3" else 3000, hosts=3)
+    matrix = verdict_matrix([fleet], subjects([fleet]))
+    assert matrix.partition("<tbody data-sorted")[2].split("\n")[1] == '<tr data-target="2">'
+    assert "sd-card rw=write: Bandwidth" in matrix
 
 
 def test_a_large_fleet_gives_one_line_to_a_pass(capsys):

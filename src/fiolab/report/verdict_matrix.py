@@ -39,5 +39,6 @@ def _matrix(verdict: Verdict, subjects: Mapping[Key, Subject], named: bool) -> s
             for t in targets
         ],
         notes=list(dict.fromkeys(note for target in targets for note in words.notes(target))),
+        outliers={(t.host, t.target): list(map(words.outlier, t.outliers)) for t in targets},
         ranks={outcome: rank for rank, outcome in enumerate(OUTCOMES)},
     )

@@ -34,7 +34,10 @@ def outliers(fleet: Sequence[Device]) -> dict[Device, list[Outlier]]:
         if len(group) < _FEWEST_DEVICES:
             continue
         experiment = group[0][0].experiments.get(like.experiment)
-        for metric in judged_metrics(experiment, like):
+        # The block size, which chooses between IOPS and bandwidth, need not be a parameter.
+        result = group[0][1].rows[0].result
+        block = round(result.io_bytes / result.io_count) if result and result.io_count else 0
+        for metric in judged_metrics(experiment, like._replace(params=(("bs", block),))):
             figures = {d: i for d, m in group if (i := m.interval(metric)) and i.mean > 0}
             for device, centre in _apart(figures, metric):
                 value = figures[device].mean
