@@ -23,6 +23,10 @@ soak: fio  ## Inject 100 faults into runs, at seeded random moments
 bench: fio  ## Measure fiolab against its baselines
 	$(BIN)/python -m tests.bench $(ROWS)
 
+docs: install  ## Rewrite the generated pages
+	$(BIN)/python -m tests.commands_page
+	$(BIN)/python -m tests.experiments_page
+
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .

@@ -30,7 +30,7 @@ host_facts() {
             say "ro.$name=$(getprop "ro.$name")"
         done
     fi
-    for tool in filefrag smartctl nvme apt-get dnf yum zypper pacman apk; do
+    for tool in filefrag smartctl nvme; do
         if have "$tool"; then say "tool=$tool"; fi
     done
     if busy; then say "busy=$holder"; fi
@@ -63,6 +63,7 @@ target_facts() {
     elif [ -d "$2" ]; then
         say "kind=directory"
         say "space=$(stat -f -c '%S %a %b %i' "$2" 2>/dev/null)"
+        say "mount_number=$(stat -L -c %d "$2" 2>/dev/null)"
         mount_facts "$2"
     elif [ -e "$2" ]; then
         say "kind=other"
@@ -138,7 +139,7 @@ member_facts() {
     [ -z "$stacked" ] || return 0
     say "member=$disk"
     emit model "$disk/device/model" "$disk/device/name"
-    emit firmware "$disk/device/firmware_rev" "$disk/device/rev" "$disk/device/fwrev"
+    emit firmware "$disk/device/firmware_rev" "$disk/device/fwrev" "$disk/device/rev"
     if ! emit serial "$disk/device/serial" "$disk/serial" && [ -r "$disk/device/vpd_pg80" ]; then
         say "serial=$(tail -c +5 "$disk/device/vpd_pg80" 2>/dev/null)"
     fi

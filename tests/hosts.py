@@ -89,10 +89,11 @@ def plan_for(what, values=None, *, host=None, target=None, entry=None, scale="qu
     manifest = new_manifest(
         [str(what)], scale, {k: v.split(",") for k, v in (values or {}).items()}
     )
+    consent = {key: request.pop(key, []) for key in ("allow_erase", "erase_contents")}
     manifest = manifest.model_copy(update=request)
     host_facts, target_facts = ordinary()
     vars(host_facts).update(host or {})
     vars(target_facts).update({"writable": True, "readable": True} | (target or {}))
     own = TargetEntry(**{"name": "t", "path": "/t"} | (entry or {}))
     machine = Host("h", [Target(own.name, own.path, target_facts)], host_facts)
-    return make_plan(manifest, HostEntry(name="h", targets=[own]), machine)
+    return make_plan(manifest, HostEntry(name="h", targets=[own], **consent), machine)

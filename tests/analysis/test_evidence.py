@@ -43,6 +43,8 @@ def flags(
         ({"direction": "write", "device": (0, 40), "own": (0, 100)}, ["cache-hit"]),
         ({"device": None, "own": None, "filesystem": "tmpfs"}, ["cache-hit"]),
         ({"device": None}, []),
+        ({"direction": "write", "device": None, "own": (0, 100)}, []),
+        ({"direction": "write", "device": None, "own": (0, 100), "direct": "0"}, ["unverified"]),
         ({"device": None, "own": None}, ["unverified"]),
         ({"device": None, "own": (0, 0), "filesystem": "fuse.sshfs"}, ["unverified"]),
         # Read-ahead is fio's own doing.

@@ -10,9 +10,10 @@ from fiolab.collect import energy, thermal
 from fiolab.collect.cores import core_metrics
 from fiolab.collect.facts import host_facts
 from fiolab.collect.health import health_metrics
-from fiolab.collect.meter import Meter, read_csv
+from fiolab.collect.meter import Meter
 from fiolab.collect.readings import Readings
 from fiolab.errors import FiolabError
+from fiolab.fleet.meter_csv import read_csv
 from fiolab.fleet.remote import Remote
 from fiolab.model.counters import DeviceCounters
 from fiolab.model.plan import HostEntry, TargetEntry
@@ -86,7 +87,9 @@ def test_the_rails_of_an_odroid_add_up_and_a_graphics_card_is_none(tree):
 def test_rails_that_feed_one_another_are_not_added(tree):
     tree.write("hwmon/hwmon0", name="ina3221", in1_label="VDD_IN", in1_input=5000, curr1_input=1200)
     tree.write("hwmon/hwmon0", in2_label="VDD_CPU", in2_input=5000, curr2_input=400)
+    tree.write("hwmon/hwmon0", in4_input=6000, curr4_input=1600)
     metrics = tree.watts(tree.read(0), tree.read(1))
+    assert len([name for name in metrics if name.endswith("_power_w")]) == 2
     assert (metrics["rail_vdd_cpu_power_w"], metrics["power_w"]) == (2, 6)
 
 
@@ -132,6 +135,7 @@ def test_heat(tree):
     tree.write("thermal/thermal_zone1", type="soc", temp=87)  # a phone's charge level
     tree.write("thermal/cooling_device0", type="pwm-fan", cur_state=3)
     tree.write("thermal/cooling_device1", type="cpufreq-cpu0", cur_state=0)
+    tree.write("thermal/cooling_device2", type="intel_powerclamp", cur_state=-1)
     tree.write("cpu/cpu0/thermal_throttle", package_throttle_count=7)
     cool = tree.read(0)
     assert not thermal.throttled([cool, cool])

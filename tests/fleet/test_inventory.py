@@ -44,7 +44,7 @@ def test_a_mistake_is_traced_to_the_hosts_own_line(tmp_path):
     assert str(error) == f"{tmp_path}/hosts:2: for host two, wrong."
 
 
-REPLY = b"Welcome!\nfiolab-reply-begins\n[sizes]\n 2 00000-01/a\n 3 00000-01/b c\n 5 total\n[files]\n12345fiolab-reply-ends\n"  # noqa: E501
+REPLY = b"Welcome!\nfiolab-reply-begins\n[sizes]\n 2 00000-01/a\n 3 00000-01/b c\n 5 total\n[files]\n12345fiolab-reply-ends.\n"  # noqa: E501
 
 
 def call(output):

@@ -35,7 +35,7 @@ class LoopDisk:
         self.device = sh("losetup", "-fP", "--show", "--sector-size", self._sector, self.image)
         self.sysfs = Path("/sys/block") / Path(self.device).name
         # A loop device keeps these for its next user.
-        for name in ("queue/read_ahead_kb", "queue/iostats"):
+        for name in ("queue/read_ahead_kb", "queue/iostats", "queue/nr_requests"):
             self._settings[name] = (self.sysfs / name).read_text()
         try:
             if self._filesystem:

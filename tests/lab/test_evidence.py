@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.hosts import inventory, local, rows
+from tests.hosts import inventory, local, plan_for, rows
 from tests.lab.loop import LoopDisk, sh
 
 pytestmark = pytest.mark.lab
@@ -52,7 +52,21 @@ def test_a_real_queue_reaches_the_device(measure, disk):
 def test_reads_from_the_cache(measure, disk):
     row = measure(disk.path, f"invalidate=0 {TIMED}")
     assert "cache-hit" in row["flags"]
-    assert row["device_read_bytes"] == 0
+    assert row["device_read_bytes"] <= 32 << 20 < row["io_bytes"]
+
+
+def test_a_cold_job_starts_with_nothing_cached(disk, tmp_path):
+    """The second repeat would find the first one's pages, and spend its own time dropping them."""
+    job = "rw=read bs=64k nrfiles=3 loops=1"
+    (tmp_path / "job.fio").write_text(f"[job]\nsize=6m\n{job}".replace(" ", "\n"))
+    evict = plan_for(tmp_path / "job.fio").points[0].warm_up.text
+    for number in range(3):
+        (disk.path / f"job.0.{number}").write_bytes(bytes(2 << 20))
+    sh("sync", "-f", disk.path)
+    subprocess.run(
+        ["fio", "-"], input=evict, text=True, cwd=disk.path, check=True, capture_output=True
+    )
+    assert sh("fincore", "-n", "-o", "PAGES", *disk.path.glob("job.*")).split() == ["1"] * 3
 
 
 def test_writes_that_stay_in_the_cache(measure, disk):

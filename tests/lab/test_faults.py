@@ -36,8 +36,8 @@ def under_way(tmp_path):
 
     yield start
     for process in started:
-        process.kill()
-        process.communicate()
+        with process:
+            process.kill()
 
 
 def ends(process, code):
@@ -206,6 +206,75 @@ def test_a_target_that_turns_read_only(fiolab, under_way, tmp_path):
         fiolab("resume", "run")
         assert disk.leftovers() == []
     assert_whole(tmp_path / "run", earlier)
+
+
+def test_a_target_that_is_unmounted_is_not_replaced_by_what_lies_beneath(fiolab, tmp_path):
+    (tmp_path / "second.fio").write_text("[second]\nsize=1m\n")
+    with LoopDisk(tmp_path / "disk") as disk:
+        hosts = inventory(tmp_path, host=local(tmp_path, "here", disk.path))
+        both = ["run", *TINY, "second.fio", "--repeats", REPEATS, "-i", hosts, "--out", "run"]
+        with spawn(tmp_path, *both) as running:
+            wait_for(lambda: list(tmp_path.glob("here-state/runs/*/partial")), "the first sample")
+            sh("umount", "--lazy", disk.path)
+            assert "no longer mounted" in ends(running, 3)
+        assert disk.leftovers() == []
+        assert {r["status"] for r in rows(tmp_path / "run") if r["experiment"] == "second"} == {
+            "missing"
+        }
+        assert "unmounted" in fiolab("clean", "-i", hosts, code=3).stdout
+        sh("mount", disk.device, disk.path)
+        fiolab("clean", "-i", hosts)
+        assert disk.leftovers() == []
+
+
+def test_a_shutdown_keeps_the_plan_of_an_experiment_that_fills_its_target(fiolab, tmp_path):
+    with LoopDisk(tmp_path / "disk", size=128 * MIB) as disk:
+        disk.throttle(bytes_per_s=10 * MIB)
+        hosts = inventory(tmp_path, host=local(tmp_path, "here", disk.path))
+        fiolab("run", "integrity", "-i", hosts, "--out", "run", "--detach")
+        planned = (tmp_path / "run/hosts/host/plan.json").read_text()
+        wait_for(
+            lambda: any(f.stat().st_size > 60 * MIB for f in disk.path.glob("*/0/*")), "the file"
+        )
+        [runner] = tmp_path.glob("here-state/runs/*/runner")
+        os.killpg(int(runner.read_text().split(":")[0]), signal.SIGTERM)
+        wait_for(lambda: not (tmp_path / "here-state/lock").exists(), "the runner to end")
+        assert disk.leftovers()
+        disk.throttle()
+        fiolab("resume", "run")
+    assert (tmp_path / "run/hosts/host/plan.json").read_text() == planned
+    assert sum(row["io_bytes"] for row in rows(tmp_path / "run")) > 60 * MIB
+
+
+def test_a_power_cut_on_the_controller(fiolab, under_way, tmp_path):
+    running = under_way(local(tmp_path))
+    wait_for(lambda: list(tmp_path.glob("here-state/runs/*/sent/*")), "a fetch to be confirmed")
+    os.killpg(running.pid, signal.SIGKILL)
+    wait_for(lambda: not (tmp_path / "here-state/lock").exists(), "the host to finish alone")
+    earlier = contents(tmp_path / "run")
+    for file in collected(tmp_path / "run")[0].iterdir():
+        file.write_bytes(b"")
+    fiolab("resume", "run")
+    assert_whole(tmp_path / "run", earlier)
+
+
+def test_a_run_cannot_be_stopped_as_another_user(fiolab, tmp_path, board):
+    hosts = inventory(tmp_path, board=board.inventory_vars)
+    fiolab("run", *TINY, "--repeats", 500, "-i", hosts, "--out", "run", "--detach")
+    assert "started as user 0" in fiolab("stop", "run", "-e", "ansible_user=user", code=3).stdout
+    fiolab("stop", "run")
+    assert board.sh("ls /var/tmp/fiolab-state-0") == "fio"
+
+
+def test_a_schedulers_tuning_is_restored(fiolab, tmp_path):
+    with LoopDisk(tmp_path / "disk") as disk:
+        files = [disk.sysfs / "queue" / name for name in ("scheduler", "nr_requests")]
+        files[1].write_text("17")
+        before = [file.read_text() for file in files]
+        hosts = inventory(tmp_path, host=local(tmp_path, "here", disk.path))
+        sweep = ["--set", "scheduler=mq-deadline,none", "--repeats", 1]
+        assert "2 ok" in fiolab("run", *TINY, *sweep, "-i", hosts).stdout
+        assert [file.read_text() for file in files] == before
 
 
 def test_transfers_that_are_cut(fiolab, tmp_path):

@@ -87,6 +87,7 @@ def test_a_filesystem_takes_a_second_consent(run, refused, disk, tmp_path):
 @contextmanager
 def mounted_partition(disk):
     subprocess.run(["sfdisk", "-q", disk.device], input=b",,L\n", check=True)
+    sh("partx", "--update", disk.device)  # not every kernel reads partition tables
     sh("mkfs.ext4", f"{disk.device}p1")
     sh("mount", "-o", "ro", f"{disk.device}p1", disk.path)
     yield "p1 is mounted at"

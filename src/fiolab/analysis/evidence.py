@@ -69,7 +69,13 @@ class Evidence:
         return metrics
 
     def flags(self, cached: bool = False, latency_only: bool = False) -> list[str]:
-        verified = self.counters.device or self._own or self.target.in_memory
+        # The process counts a write when its page is dirtied, which proves nothing unless synced.
+        synced = all(
+            any(map(job.switch, ("direct", "sync", "fsync", "fdatasync", "end_fsync")))
+            for result, job in self._jobs
+            if result.direction == "write"
+        )
+        verified = self.counters.device or (self._own and synced) or self.target.in_memory
         raised = {
             "cache-hit": not cached and (self.target.in_memory or self._fell_short()),
             "not-queued": self._not_queued(),

@@ -1,7 +1,6 @@
 """Drives a run from this machine: starts Ansible, shows progress, and answers Ctrl-C."""
 
 import shlex
-import shutil
 import signal
 import time
 from contextlib import closing, suppress
@@ -29,8 +28,7 @@ def begin(
             raise FiolabError("\n".join(refusals))
     except (FiolabError, KeyboardInterrupt):
         if not folder.hosts() or _all_refused(folder):
-            shutil.rmtree(out / "hosts")
-            folder.manifest.unlink()
+            folder.discard()
             with suppress(OSError):
                 for path in made:
                     path.rmdir()

@@ -36,7 +36,7 @@ COMMANDS = [
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for name in COMMANDS if _exists(name)]
+        return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
@@ -49,12 +49,6 @@ class _Commands(click.Group):
 
 def _module(name: str) -> str:
     return "fiolab.cli." + {"import": "import_", "list": "list_"}.get(name, name.replace("-", "_"))
-
-
-def _exists(name: str) -> bool:
-    from importlib.util import find_spec
-
-    return find_spec(_module(name)) is not None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -79,6 +79,32 @@ def fleet(command: Command) -> Command:
     )(gathered)
 
 
+def consent(command: Command) -> Command:
+    """Goes under `fleet`, and adds to it the two consents to write to a block device."""
+
+    @click.option(
+        "--allow-erase",
+        multiple=True,
+        metavar="ID",
+        help="Let fiolab destroy all that is on the block device with this serial or WWN.",
+    )
+    @click.option(
+        "--erase-contents",
+        metavar="KINDS",
+        default="",
+        help="Allow that even if it holds these, such as ext4 or gpt.",
+    )
+    @functools.wraps(command)
+    def gathered(
+        fleet: "Fleet", allow_erase: tuple[str, ...], erase_contents: str, **rest: Any
+    ) -> Any:
+        fleet.allow_erase = list(allow_erase)
+        fleet.erase_contents = erase_contents.replace(",", " ").split()
+        return command(fleet=fleet, **rest)
+
+    return gathered
+
+
 def inventory_source(source: str) -> str:
     """Absolute, so that a run can be resumed from any folder."""
     path = Path(source).expanduser()
@@ -129,6 +155,17 @@ targets = click.option(
     metavar="PATH",
     help="Where to measure. Repeatable.  [default: /var/tmp, on Android /data/local/tmp]",
 )
+
+
+def complete_name(context: click.Context, parameter: click.Parameter, typed: str) -> list[Any]:
+    """For the shell: the shipped names, or else the user's files."""
+    from click.shell_completion import CompletionItem
+
+    from fiolab.plan import catalog
+
+    titles = {name: title for kind in catalog.KINDS for name, title in catalog.titles(kind).items()}
+    names = [CompletionItem(name, help=titles[name]) for name in titles if name.startswith(typed)]
+    return names or [CompletionItem(typed, type="file")]
 
 
 def target_paths(given: tuple[str, ...], fleet: "Fleet") -> list[str]:

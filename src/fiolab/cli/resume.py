@@ -15,11 +15,12 @@ if TYPE_CHECKING:
 @click.command("resume")
 @click.argument("run", type=options.RUN)
 @options.fleet
+@options.consent
 def command(run: Path, fleet: "Fleet") -> Exit:
     """Collect a run's results, and measure whatever it still lacks.
 
     The run remembers its inventory. Give again any options that reach the hosts, such as
-    --become, -e or a vault password.
+    --become, -e or a vault password, and any consent to erase.
     """
     from fiolab.cli import controller
 

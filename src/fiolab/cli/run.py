@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @click.command("run")
-@click.argument("what", nargs=-1, required=True)
+@click.argument("what", nargs=-1, required=True, shell_complete=options.complete_name)
 @options.targets
 @click.option(
     *("--set", "values"),
@@ -57,18 +57,6 @@ if TYPE_CHECKING:
     help="The longest to wait for that.",
 )
 @click.option(
-    "--allow-erase",
-    multiple=True,
-    metavar="ID",
-    help="Let fiolab destroy all that is on the block device with this serial or WWN. Repeatable.",
-)
-@click.option(
-    "--erase-contents",
-    metavar="KINDS",
-    default="",
-    help="Allow that even if it holds these, such as ext4 or gpt.",
-)
-@click.option(
     "--max-written",
     type=options.SIZE,
     default="2 TiB",
@@ -76,6 +64,7 @@ if TYPE_CHECKING:
     help="Refuse a plan that would write more than this to a target.",
 )
 @options.fleet
+@options.consent
 def command(
     what: tuple[str, ...],
     targets: tuple[str, ...],
@@ -87,8 +76,6 @@ def command(
     dry_run: bool,
     show_jobs: bool,
     detach: bool,
-    allow_erase: tuple[str, ...],
-    erase_contents: str,
     max_written: int,
     precision: float | None,
     fleet: "Fleet",
@@ -107,8 +94,7 @@ def command(
     check_size(manifest.chosen, len(targets))
     manifest.targets = options.target_paths(targets, fleet)
     manifest.labels, manifest.inventory, manifest.limit = labels, fleet.inventory, fleet.limit
-    manifest.allow_erase, manifest.max_written_bytes = list(allow_erase), max_written
-    manifest.erase_contents = erase_contents.replace(",", " ").split()
+    manifest.max_written_bytes = max_written
     manifest = manifest.model_copy(update=as_given)
     if dry_run or show_jobs:
         return preview.preview(manifest, fleet, show_jobs)

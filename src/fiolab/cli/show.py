@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 @click.command("show")
-@click.argument("name")
+@click.argument("name", shell_complete=options.complete_name)
 @options.scale
 def command(name: str, scale: "Scale") -> None:
     """Explain an experiment, suite or profile."""
@@ -31,9 +31,19 @@ def command(name: str, scale: "Scale") -> None:
         table(
             ["Experiment", f"Values at {scale} scale"], [(one.name, _values(one)) for one in chosen]
         )
+        if "limits" in data:
+            _limits(name)
     else:
         _experiment(chosen[0], scale)
     say(f"\nDefined in {path}", "dim")
+
+
+def _limits(name: str) -> None:
+    from fiolab.cli.verdicts import show_limits
+    from fiolab.plan.request import new_manifest
+
+    if profile := new_manifest([name]).profile:
+        show_limits(profile)
 
 
 def _values(chosen: "Chosen") -> str:

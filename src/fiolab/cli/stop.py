@@ -34,4 +34,9 @@ def command(run: Path, fleet: "Fleet") -> Exit:
         controller.drive(folder, fleet, stop=True)
     controller.conclude(folder)
     ended = [host.read_progress() for host in folder.hosts()]
-    return Exit.OK if all(p.over and not p.lost for p in ended) else Exit.INCOMPLETE
+    # Of a host that failed after it was started, it is not known that it has ended.
+    return (
+        Exit.OK
+        if all(p.state in ("done", "stopped") or not p.started for p in ended)
+        else Exit.INCOMPLETE
+    )

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from fiolab.analysis.findings import findings
-from fiolab.cli.findings import print_findings
 from fiolab.analysis.intervals import Interval
 from fiolab.analysis.measurements import Measurement, measurements, varying
+from fiolab.cli.findings import print_findings
 from fiolab.cli.terminal import paragraph, say, table
 from fiolab.errors import Exit
 from fiolab.model.experiment import Experiment
@@ -35,7 +35,11 @@ def summarize(run: Run) -> Exit:
             if own and len(measured) <= _MOST_TARGETS:
                 say(f"\n  {name}: {experiment.title}", "cyan")
                 _figures(experiment, own)
-                if answers := [f for f in every if (f.host, f.target, f.experiment) == (host.name, target.name, name)]:
+                if answers := [
+                    f
+                    for f in every
+                    if (f.host, f.target, f.experiment) == (host.name, target.name, name)
+                ]:
                     say()
                     print_findings(answers, published=False)
     if len(measured) > _MOST_TARGETS:

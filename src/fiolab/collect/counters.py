@@ -14,7 +14,8 @@ def counters(before: Section, after: Section) -> Counters:
 
 def device(before: Section, after: Section) -> DeviceCounters | None:
     first, last = before.numbers("disk"), after.numbers("disk")
-    if min(len(first), len(last)) < 11:
+    # A device that has never counted anything does not count: NVMe multipath on older kernels.
+    if min(len(first), len(last)) < 11 or not any(last):
         return None
     # The times are 32 bits wide everywhere, and so are the counts on a 32-bit kernel.
     moved = [b - a if b >= a else (b - a) % 2**32 for a, b in zip(first, last, strict=False)]

@@ -38,8 +38,11 @@ class Trace:
         return float(last - first) / (end - start) or None
 
 
-def traces(readings: Sequence[Section]) -> dict[str, Trace]:
-    """By rail, from the readings of one stretch of time, in order."""
+def traces(readings: Sequence[Section], working: Sequence[Section] = ()) -> dict[str, Trace]:
+    """By rail, from the readings of one stretch of time, in order.
+
+    For a stretch at rest, `working` is one at work, by which to tell a battery's unit.
+    """
     readings = [reading for reading in readings if uptime(reading) is not None]
     if len(readings) < 2:
         return {}
@@ -51,7 +54,7 @@ def traces(readings: Sequence[Section]) -> dict[str, Trace]:
             joules = _counted(readings, rail)
             if joules is not None:
                 found[rail] = Trace(times, joules)
-        elif (watts := _watts(readings, quantity, rail)) is not None:
+        elif (watts := _watts(readings, working, quantity, rail)) is not None:
             found[rail] = Trace.from_watts(times, watts)
     return found
 
@@ -71,7 +74,9 @@ def _counted(readings: Sequence[Section], rail: str) -> Floats | None:
     return None if (steps < 0).any() else np.concatenate([[0], np.cumsum(steps)]) / 1e6
 
 
-def _watts(readings: Sequence[Section], quantity: str, rail: str) -> Floats | None:
+def _watts(
+    readings: Sequence[Section], working: Sequence[Section], quantity: str, rail: str
+) -> Floats | None:
     if quantity not in ("power_uw", "current_ma", "battery_uw", "battery_ua"):
         return None
     values = _series(readings, f"{quantity}.{rail}")
@@ -96,7 +101,8 @@ def _watts(readings: Sequence[Section], quantity: str, rail: str) -> Floats | No
         return None
     # Vendors differ in the sign, and some give mA and mV for µA and µV. No working device
     # draws under 10 mA or over 10 A, or runs on under 0.1 V or over 100 V.
-    amps = np.abs(values) / (1e3 if np.abs(values).max() < 10_000 else 1e6)
+    most = max(abs(r.number(f"{quantity}.{rail}") or 0) for r in (*readings, *working))
+    amps = np.abs(values) / (1e3 if most < 10_000 else 1e6)
     return amps * volts / (1e3 if volts.max() < 100_000 else 1e6)
 
 

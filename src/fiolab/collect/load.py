@@ -67,8 +67,9 @@ def add_host(run: Run, folder: HostFolder) -> None:
     for number, refusal in plan.refusals.items():
         host.targets[number].problem = refusal
     meter = Meter.load(folder.meter, folder.clock) if entry.metered else None
+    shared = run.manifest.parallel_targets and len(host.targets) > 1
     places = [
-        Place(host.facts, target.facts, own, meter, entry.metered)
+        Place(host.facts, target.facts, own, meter, entry.metered, shared)
         for target, own in zip(host.targets, entry.targets, strict=True)
     ]
     if folder.facts_after.exists():
@@ -77,7 +78,12 @@ def add_host(run: Run, folder: HostFolder) -> None:
             place.health = health_metrics(before[f"target {number}"], after[f"target {number}"])
     samples = list(_samples(run, host, plan, folder, places))
     measured = [s for s in samples if any(r.runtime_s >= SHORTEST_S for r in s.results)]
-    if entry.metered and measured and not any("power_w" in s.evidence for s in measured):
+    if (
+        entry.metered
+        and not shared
+        and measured
+        and not any("power_w" in s.evidence for s in measured)
+    ):
         host.problem = host.problem or _NO_POWER
     run.hosts.append(host)
     run.samples += samples
@@ -110,12 +116,13 @@ def _samples(
 
 def _unplanned(run: Run, host: Host) -> Iterator[Point]:
     """The points that a host would have had, so that its absence shows in every result."""
-    from fiolab.plan.points import expected_params
-
+    expected = RunFolder(run.path).read_expected().params
     for number, target in enumerate(host.targets):
         seen = set()
-        for position, chosen in enumerate(run.manifest.chosen):
-            for params in expected_params(chosen):
+        for position, (chosen, points) in enumerate(
+            zip(run.manifest.chosen, expected, strict=False)
+        ):
+            for params in points:
                 key = (chosen.name, *sorted(params.items()))
                 if key not in seen and run.manifest.wants(
                     host.name, target.name, chosen.name, params

@@ -36,6 +36,8 @@ class Place:
     entry: TargetEntry
     meter: Meter | None = None
     metered: bool = False
+    # Other targets were measured meanwhile, so the host's power and I/O wait are not this one's.
+    shared: bool = False
     health: dict[str, float] = field(default_factory=dict)
 
 
@@ -63,6 +65,8 @@ def fill(sample: Sample, folder: Path, point: Point, experiment: Experiment, pla
     series = [before, *_ticks(folder, experiment, place), after]
     if thermal.throttled(series):
         flags.append("throttled")
+    if place.shared:
+        metrics.pop("iowait_percent", None)
     metrics |= _energy(readings, series, evidence, place)
     if "cores" in experiment.collect:
         metrics |= core_metrics(series, evidence.seconds, place.target.members)
@@ -95,11 +99,13 @@ def _energy(
     end, resting = uptime(series[-1]), readings.named("idle")
     # Ramp time is I/O whose bytes fio does not count, so it is left out here too.
     seconds = evidence.measured_seconds
-    if end is None or seconds < energy.SHORTEST_S or not resting:
+    if end is None or seconds < energy.SHORTEST_S or not resting or place.shared:
         return metrics
 
     def watts(stretch: list[Section], start: float, stop: float) -> dict[str, float]:
-        found = {rail: trace.watts(start, stop) for rail, trace in energy.traces(stretch).items()}
+        found = {
+            rail: trace.watts(start, stop) for rail, trace in energy.traces(stretch, series).items()
+        }
         if place.meter:
             found["meter"] = place.meter.mean_watts(readings["end"].text("boot"), start, stop)
         return {rail: value for rail, value in found.items() if value is not None}

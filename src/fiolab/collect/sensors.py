@@ -95,8 +95,9 @@ def _channels(chip: Section) -> Iterator[tuple[str | None, dict[str, str]]]:
             {"power_uw": f"power{n}_average"},
             {"current_ma": f"curr{n}_input", "voltage_mv": f"in{n}_input"},
         ):
-            # Only the INA3221 is known to pair a current with the voltage of the same number.
-            paired = len(files) == 1 or chip.text("name") == "ina3221"
+            # Only the INA3221 is known to pair a current with the voltage of the same number,
+            # and its channels past 3 are sums and shunt voltages.
+            paired = len(files) == 1 or (chip.text("name") == "ina3221" and n <= 3)
             if paired and all(file in chip for file in files.values()):
                 yield label, files
                 break

@@ -12,6 +12,7 @@ _INTERFACES = {"/nvme": "NVMe", "/usb": "USB", "/ata": "SATA", "ufs": "UFS", "/v
 def read_target(raw: Section, guard: Section) -> TargetFacts:
     facts = TargetFacts(
         writable="writable" in raw,
+        mount_number=raw.text("mount_number"),
         readable="readable" in raw,
         uses=tuple(dict.fromkeys(guard.all("use"))),
         contents=tuple(dict.fromkeys(guard.all("contents"))),

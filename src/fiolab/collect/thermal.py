@@ -24,7 +24,8 @@ def throttled(readings: Sequence[Section]) -> bool:
         if (after.number(key) or 0) > (before.number(key) or 0):
             return True
     for reading in readings:
-        if any(reading.number(key) for key in reading.prefixed("cooling.")):
+        # Before Linux 6.3, an idle intel_powerclamp reads -1.
+        if any((reading.number(key) or 0) > 0 for key in reading.prefixed("cooling.")):
             return True
         with suppress(ValueError):
             if int(reading.text("raspberry.get_throttled") or "0", 16) & _RASPBERRY_SLOWED:

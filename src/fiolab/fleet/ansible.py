@@ -29,6 +29,8 @@ class Fleet:
     limit: str | None = None
     # For ansible-playbook, as they are. They may hold passwords, and are never stored.
     options: list[str] = field(default_factory=list)
+    allow_erase: list[str] = field(default_factory=list)
+    erase_contents: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -40,6 +42,8 @@ class Order:
     # Poll each host once, and go.
     once: bool = False
     controller: int | None = None
+    allow_erase: list[str] = field(default_factory=list)
+    erase_contents: list[str] = field(default_factory=list)
 
     @classmethod
     def from_environment(cls) -> "Order":
@@ -55,6 +59,7 @@ class Playbook:
         self.meters: dict[str, str] = {}
         self._said = self._fault = ""
         order.controller = os.getpid()
+        order.allow_erase, order.erase_contents = fleet.allow_erase, fleet.erase_contents
         self._environment = _environment(order)
         self._sources = fleet.inventory or [str(assets.PLAYBOOKS / "inventories" / "local.yml")]
         # Its own session, so that Ctrl-C reaches fiolab alone, which then stops the hosts.

@@ -34,6 +34,10 @@ def diagnose(entry: HostEntry, host: Host) -> Iterator[Remark]:
     elif facts.runs:
         mend = "`fiolab resume` collects it; `fiolab clean` removes it."
         yield "note", f"holds what is left of run {', '.join(facts.runs)}. {mend}"
+    if "filefrag" not in facts.tools:
+        yield "note", "no filefrag (e2fsprogs), so `fragmentation` cannot count extents."
+    if not {"smartctl", "nvme"} & set(facts.tools):
+        yield "note", "no smartctl or nvme-cli, so only eMMC and UFS tell their health."
     yield from _cpu(facts)
     yield from _sensors(facts)
     for own, target in zip(entry.targets, host.targets, strict=True):

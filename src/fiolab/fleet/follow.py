@@ -1,5 +1,6 @@
 """Follows a started host: fetches its finished samples, and notices when it has ended."""
 
+import shutil
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -27,8 +28,10 @@ class Follower:
     plan: Plan
     progress: Progress
     stop_requested: Callable[[], bool] = lambda: False
+    # False where the user only asked to look.
+    may_start: bool = True
     _stop_sent: bool = False
-    # Samples that are safe here, and that the host may now discard.
+    # Samples that are here now, and that the host need not send again.
     _stored: list[str] = field(default_factory=list)
 
     def wait(self, interval: float, abandoned: Callable[[], bool], may_linger: bool) -> None:
@@ -72,11 +75,13 @@ class Follower:
 
     def fetch(self, linger: int = 0) -> Section:
         """Stores every finished sample, and gives the runner's status."""
+        have: list[str] = []
         while True:
-            lines = [command("discard", *self._stored)]
+            lines = [command("fetched", *self._stored)]
+            have += self._stored
             if self.stop_requested():
                 lines.append('[ ! -e "$run/runner" ] || halt "$run"')
-            reply = self.remote.call(["visits"], *lines, command("poll", linger))
+            reply = self.remote.call(["visits"], *lines, command("poll", linger, " ".join(have)))
             self._stop_sent = self.stop_requested()
             samples = unpack(reply)
             for sample, files in samples.items():
@@ -85,6 +90,15 @@ class Follower:
             self._stored = list(samples)
             if "more" not in reply.readings[""]:
                 return reply.readings[""]
+
+    def recover(self) -> Section:
+        """`fetch`, and again whatever a power cut here has lost or left short."""
+        for sample in self.folder.collected():
+            files = self.folder.samples / sample
+            if not _whole({f.name: f.read_bytes() for f in files.iterdir() if f.suffix != ".log"}):
+                shutil.rmtree(files)
+        self.remote.call(["visits"], command("resend", *self._count()))
+        return self.fetch()
 
     def _withdraw_needless(self) -> None:
         if self._stored and any(one.experiment.steady_state for one in self.manifest.chosen):
@@ -124,23 +138,27 @@ class Follower:
     def _conclude(self, status: Section) -> None:
         stopped = "stopped" in status or self.stop_requested()
         unfinished = self._count()
-        revise_plan(self.manifest, self.folder, self.plan, more=not (unfinished or stopped))
+        revise_plan(
+            self.manifest,
+            self.folder,
+            self.plan,
+            more=self.may_start and not (unfinished or stopped),
+        )
         progress, todo = self.progress, self._count()
         runner = status.text("runner")
-        troubles = [status.all(key)[0] for key in status.prefixed("abandoned.")]
+        troubles = [note for key in status.prefixed("abandoned.") for note in status.all(key)]
         troubles += [f"a setting could not be restored: {s}." for s in status.all("unrestored")]
         if todo and not unfinished and not troubles:
             self._repeat_more()
             return
         if runner == "dead" and todo:
             # Its test files stay, so that a resumed run need not write them again.
-            self.remote.call(["visits"], command("discard", *self._stored))
             troubles.append(
                 f"the runner was killed, or the host rebooted. {_RESUME}; "
                 "`fiolab clean` removes its test files instead."
             )
         else:
-            self.remote.call(["visits"], "forget")
+            troubles += self._forget()
         progress.doing, progress.state = "", "failed" if troubles or todo else "done"
         if todo and not troubles:
             if stopped:
@@ -152,9 +170,15 @@ class Follower:
         progress.problem = " ".join(dict.fromkeys(troubles)) or None
         note_health(self.remote, self.folder)
 
-    def _repeat_more(self) -> None:
-        self.remote.call(["visits"], "forget")
+    def _forget(self) -> list[str]:
+        """Lets the host delete its copies, once ours are on the disk."""
+        self.folder.flush()
         self._stored = []
+        kept = self.remote.call(["visits"], "forget").readings[""].all("kept")
+        return [f"{path} could not be removed; `fiolab clean` tries again." for path in kept]
+
+    def _repeat_more(self) -> None:
+        self._forget()
         for name, value in start(self.remote, self.manifest, self.folder):
             setattr(self.progress, name, value)
 

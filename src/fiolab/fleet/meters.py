@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from fiolab.collect.meter import read_csv
+from fiolab.fleet.meter_csv import read_csv
 from fiolab.fleet.remote import Remote
 from fiolab.store.files import write_whole
 from fiolab.store.folder import HostFolder, RunFolder

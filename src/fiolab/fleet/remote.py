@@ -54,11 +54,14 @@ class Remote:
     run_id: str = ""
     # What a second run is told about this one.
     description: str = ""
+    # The user that the run was started as, if it has been.
+    owner: int | None = None
 
     def script(self, libraries: Iterable[str], body: str) -> str:
         variables = {
             "state": self.entry.state_dir or "",
             "shared": "",
+            "owner": "" if self.owner is None else str(self.owner),
             "run_id": self.run_id,
             "description": " ".join(self.description.split()),
         }
@@ -71,19 +74,22 @@ class Remote:
     def call(self, libraries: Iterable[str], *lines: str, patience: float = _PATIENCE_S) -> Reply:
         # A shell runs no part of a group that it has not read whole, should the transfer be cut.
         script = self.script(libraries, "\n".join(lines))
-        framed = f"{{\necho {_BEGIN}\ntrap 'echo {_END}' EXIT\n{script}\n}} </dev/null\n"
+        opening = f"echo {_BEGIN}; through=; trap 'echo {_END}$through' EXIT"
+        framed = f"{{\n{opening}\n{script}\nthrough=.\n}} </dev/null\n"
         output, errors = self.execute("sh", framed.encode(), patience + len(framed) / 50e3)
         _, begun, reply = output.partition(f"{_BEGIN}\n".encode())
-        reply, ended, _ = reply.rpartition(f"{_END}\n".encode())
+        reply, ended, ending = reply.rpartition(_END.encode())
         said = " ".join(errors.split())[-300:]
         if not begun and said:
             raise HostError(f"cannot run sh: {said}. Hosts must be Linux or Android.")
-        if not ended:
+        if not (ended and ending.startswith((b".\n", b"\n"))):
             raise Unreachable(f"the connection was cut. {said}".strip())
         raw, _, payload = reply.partition(b"[files]\n")
         readings = Readings(raw)
         if error := readings[""].text("error"):
             raise HostError(error)
+        if not ending.startswith(b"."):
+            raise HostError(f"its shell ended early: {said or 'it gave no reason'}.")
         return Reply(readings, raw, payload)
 
     def send(self, data: bytes, path: str) -> None:

@@ -23,7 +23,10 @@ class Refused(FiolabError):
 
 
 def start(remote: Remote, manifest: Manifest, folder: HostFolder) -> Progress:
-    """A host that has results already keeps its plan, once it is shown to be the same host."""
+    """A host that has begun keeps its plan, once it is shown to be the same host.
+
+    Planned anew, an experiment that fills its target would shrink to what its own files leave.
+    """
     host, raw = survey_with_fio(remote)
     _refuse_if_busy(host.facts.busy)
     try:
@@ -31,7 +34,8 @@ def start(remote: Remote, manifest: Manifest, folder: HostFolder) -> Progress:
     except FiolabError as error:
         raise Refused(str(error)) from None
     collected = folder.collected()
-    if collected and (earlier := folder.read_plan()):
+    begun = collected or folder.read_progress().started or manifest.id in host.facts.runs
+    if begun and (earlier := folder.read_plan()):
         _check_same(read_host(folder.read_entry(), folder.facts.read_bytes()), host)
         plan = _carry_over(earlier, plan, host)
         revise_plan(manifest, folder, plan)
@@ -53,6 +57,7 @@ def start(remote: Remote, manifest: Manifest, folder: HostFolder) -> Progress:
         doing="starting",
         done=total - len(todo),
         total=total,
+        uid=host.facts.uid,
         started=now,
         seen=now,
         planned_seconds=steps.seconds_for(plan, todo),

@@ -29,6 +29,7 @@ def survey(remote: Remote) -> tuple[Host, bytes]:
         f'{command("fio_facts", entry.fio or "fio")} "$state/fio"',
         *("cpu_facts", "energy_facts", "thermal_facts"),
         *(targets or ['target_facts 0 "$scratch"']),
+        patience=120 + 60 * len(entry.targets),
     )
     if not entry.targets:
         path = "/data/local/tmp" if reply.readings["host"].text("android") else "/var/tmp"

@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from fiolab.analysis.repeats import may_revise
 from fiolab.errors import FiolabError
 from fiolab.fleet import standalone
 from fiolab.fleet.ansible import Order
@@ -20,8 +21,10 @@ from fiolab.fleet.meters import store_csv
 from fiolab.fleet.remote import Execute, HostError, Remote
 from fiolab.fleet.start import Refused, start
 from fiolab.fleet.survey import survey
-from fiolab.model.plan import HostEntry, Progress
-from fiolab.store.folder import RunFolder
+from fiolab.model.manifest import Manifest
+from fiolab.model.plan import Expected, HostEntry, Progress
+from fiolab.plan.points import expected_params
+from fiolab.store.folder import HostFolder, RunFolder
 
 Outcome = dict[str, Any]
 
@@ -37,9 +40,11 @@ class Visit:
 
     def entry(self, host: str) -> HostEntry:
         try:
-            return host_entry(host, self.variables["hostvars"][host], self.order.targets)
+            entry = host_entry(host, self.variables["hostvars"][host], self.order.targets)
         except Mistake as mistake:
             raise locate(mistake, host, self.variables["ansible_inventory_sources"]) from None
+        entry.allow_erase, entry.erase_contents = self.order.allow_erase, self.order.erase_contents
+        return entry
 
     def setting(self, host: str, name: str) -> str | None:
         """A variable that is not stored with the run, since it may hold a password."""
@@ -50,11 +55,15 @@ class Visit:
     def run(self) -> RunFolder:
         return RunFolder(Path(self.order.run or self.variables["_fiolab_opened"]["run"]))
 
-    def remote(self, entry: HostEntry, run_id: str = "") -> Remote:
-        who = f"{_user()}@{socket.gethostname()}"
-        return Remote(
-            self.execute, entry, run_id, f"run {self.run.path} of {who}" if run_id else ""
-        )
+    def remote(self) -> Remote:
+        """The host as the inventory has it now."""
+        return Remote(self.execute, self.entry(self.host))
+
+    def in_run(self, folder: HostFolder, manifest: Manifest, progress: Progress) -> Remote:
+        """The host as the run knows it."""
+        entry = folder.read_entry().with_consent_of(self.entry(self.host))
+        about = f"run {self.run.path} of {_user()}@{socket.gethostname()}"
+        return Remote(self.execute, entry, manifest.id, about, progress.uid)
 
     def abandoned(self) -> bool:
         """Whether the `fiolab` command that started Ansible has been killed."""
@@ -82,10 +91,11 @@ def open_run(visit: Visit) -> Outcome:
     """Runs once: checks every host's variables, then lists them all in the run folder."""
     entries = [visit.entry(host) for host in visit.variables["ansible_play_hosts_all"]]
     run = visit.run if visit.order.run else standalone.create_run(visit.variables)
-    known = bool(run.hosts())
-    for entry in entries:
-        # A resumed run keeps to its own hosts, whatever the inventory has gained since.
-        if not known:
+    # A resumed run keeps to its own hosts, whatever the inventory has gained since.
+    if not run.hosts():
+        chosen = run.read_manifest().chosen
+        run.write_expected(Expected(params=[expected_params(one) for one in chosen]))
+        for entry in entries:
             run.host(entry.name).write_entry(entry)
     meters = {e.name: visit.setting(e.name, "fiolab_meter_command") for e in entries if e.metered}
     commands = {
@@ -98,10 +108,11 @@ def start_host(visit: Visit) -> Outcome:
     folder, manifest = visit.run.host(visit.host), visit.run.read_manifest()
     if not folder.path.exists() or visit.abandoned():
         return {"over": True}
-    remote = visit.remote(folder.read_entry(), manifest.id)
     progress, plan = folder.read_progress(), folder.read_plan()
+    remote = visit.in_run(folder, manifest, progress)
     try:
-        if plan and progress.state == "done" and set(plan.samples()) <= folder.collected():
+        whole = plan and progress.state == "done" and set(plan.samples()) <= folder.collected()
+        if whole and not may_revise(manifest):
             return _over(visit, progress)
         # A resumed host may still be at work, or hold samples that were never fetched.
         if plan and _needs_following(Follower(remote, manifest, folder, plan, progress), visit.run):
@@ -109,17 +120,20 @@ def start_host(visit: Visit) -> Outcome:
         elif not visit.run.stop_requested():
             progress = start(remote, manifest, folder)
         elif not progress.over:
-            progress.state, progress.problem = "stopped", "the run was stopped. `fiolab resume` continues it."
+            progress.state, progress.problem = (
+                "stopped",
+                "the run was stopped. `fiolab resume` continues it.",
+            )
     except (Refused, HostError) as error:
         progress.state = "refused" if isinstance(error, Refused) else "failed"
         progress.problem = str(error)
     folder.write_progress(progress)
-    return {"changed": not progress.over, "over": progress.over}
+    return _over(visit, progress) if progress.over else {"changed": True}
 
 
 def _needs_following(follower: Follower, run: RunFolder) -> bool:
     """Fetches what the host holds. Its end is the follower's to conclude, unless work is left."""
-    runner = follower.fetch().text("runner")
+    runner = follower.recover().text("runner")
     if runner == "absent":
         return False
     work_left = set(follower.plan.samples()) - follower.folder.collected()
@@ -132,7 +146,7 @@ def follow_host(visit: Visit) -> Outcome:
     progress, plan = folder.read_progress(), folder.read_plan()
     if progress.over or not plan:
         return {"over": True}
-    remote = visit.remote(folder.read_entry(), manifest.id)
+    remote = visit.in_run(folder, manifest, progress)
     follower = Follower(remote, manifest, folder, plan, progress, visit.run.stop_requested)
     hosts = len(visit.variables["ansible_play_batch"])
     stay = hosts <= visit.variables["ansible_forks"]
@@ -141,7 +155,7 @@ def follow_host(visit: Visit) -> Outcome:
     interval = max(2, hosts / 3) if stay else max(10, progress.planned_seconds / 40, age / 10)
     try:
         if visit.order.once:
-            progress.lost = None
+            progress.lost, follower.may_start = None, False
             follower.poll()
             return {"over": True}
         while True:
@@ -173,28 +187,28 @@ def _over(visit: Visit, progress: Progress) -> Outcome:
 
 
 def survey_host(visit: Visit) -> Outcome:
-    remote = visit.remote(visit.entry(visit.host))
+    remote = visit.remote()
     _, raw = survey(remote)
     return {"entry": remote.entry.model_dump(), "facts": raw.decode(errors="replace")}
 
 
 def setup_host(visit: Visit) -> Outcome:
-    entry = visit.entry(visit.host)
-    if entry.fio:
-        return {"msg": f"nothing to install: fiolab_fio names {entry.fio}"}
-    said = visit.remote(entry).call(["setup"], "setup", patience=1800).readings[""]
+    remote = visit.remote()
+    if remote.entry.fio:
+        return {"msg": f"nothing to install: fiolab_fio names {remote.entry.fio}"}
+    said = remote.call(["setup"], "setup", patience=1800).readings[""]
     if installed := said.text("installed"):
         return {"changed": True, "msg": f"installed {installed}"}
     return {"msg": f"{said.text('present')} is installed already"}
 
 
 def clean_host(visit: Visit) -> Outcome:
-    said = visit.remote(visit.entry(visit.host)).call(["visits"], "clean").readings[""]
+    said = visit.remote().call(["visits"], "clean").readings[""]
     if holder := said.text("busy"):
         raise Refused(f"the host is busy with {holder}. End it first, with `fiolab stop`.")
     if stuck := said.all("kept") + said.all("unrestored"):
         raise HostError(
-            f"cannot undo {', '.join(stuck)}. Is it read-only, or does it need --become?"
+            f"cannot undo {', '.join(stuck)}. Is it unmounted or read-only, or is --become needed?"
         )
     if "cleaned" not in said:
         return {"msg": "nothing to clean"}

@@ -66,7 +66,7 @@ class HostFacts(_Facts):
     sensors: Sensors = field(default_factory=Sensors)
     system: str | None = None
     android: bool = False
-    root: bool = False
+    uid: int | None = None
     fio: str | None = None
     engines: tuple[str, ...] = ()
     tools: tuple[str, ...] = ()
@@ -114,6 +114,7 @@ class TargetFacts(_Facts):
     free_bytes: int | None = None
     total_bytes: int | None = None
     wwn: str | None = None
+    mount_number: str | None = None
     filesystem_id: str | None = None
     # In sysfs: the device, the same if its counters can be used, and the disks under it.
     sysfs: str | None = None

@@ -58,8 +58,6 @@ class Manifest(Record):
     # The share of a mean that extra repeats should bring its interval within.
     precision: float | None = None
     profile: Profile | None = None
-    allow_erase: list[str] = []
-    erase_contents: list[str] = []
     # For each target.
     max_written_bytes: int = 2 * 2**40
     inventory: list[str] = []

@@ -27,11 +27,25 @@ class HostEntry(Record):
     labels: dict[str, str] = {}
     # Empty until the host has told which default applies.
     targets: list[TargetEntry] = []
+    # Consents from the command line, for whichever targets they name.
+    allow_erase: list[str] = []
+    erase_contents: list[str] = []
     default_target: bool = False
     metered: bool = False
     fio: str | None = None
     state_dir: str | None = None
     reconnect_seconds: float = 600
+
+    def with_consent_of(self, other: "HostEntry | None") -> "HostEntry":
+        """Consent to erase is never stored: it holds only for the command that was given it."""
+        entry = self.model_copy(deep=True)
+        entry.allow_erase = other.allow_erase if other else []
+        entry.erase_contents = other.erase_contents if other else []
+        given = {target.path: target for target in other.targets} if other else {}
+        for target in entry.targets:
+            same = given.get(target.path) or TargetEntry(name="", path="")
+            target.allow_erase, target.erase_contents = same.allow_erase, same.erase_contents
+        return entry
 
 
 class Job(Record):
@@ -84,6 +98,12 @@ class Plan(Record):
         ]
 
 
+class Expected(Record):
+    """For each chosen experiment, an ordinary host's points: those that an unreached one lacks."""
+
+    params: list[list[dict[str, Value]]] = []
+
+
 def sample_id(point: int, repeat: int) -> str:
     return f"{point:05}-{repeat:02}"
 
@@ -104,6 +124,8 @@ class Progress(Record):
     doing: str = ""
     done: int = 0
     total: int = 0
+    # The user that the runner was started as.
+    uid: int | None = None
     # By the controller's clock, in seconds since the epoch: a board's may be years out.
     started: float | None = None
     seen: float | None = None

@@ -4,8 +4,9 @@ Left to itself, fio reads sparse files without touching the disk, and lays files
 job's own block size, which may be one byte.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
+from fiolab.model.facts import TargetFacts
 from fiolab.model.workload import Workload
 from fiolab.plan.jobfile import JobFile, Section
 from fiolab.units import MIB
@@ -49,18 +50,47 @@ def longest(needs: Iterable[Mapping[str, int]]) -> dict[str, int]:
     return files
 
 
-def layout_job(files: Mapping[str, int]) -> JobFile:
-    """Writes the files with data that does not compress, one after another."""
-    shared = {"thread": "", "rw": "write", "refill_buffers": "1", "end_fsync": "1"}
-    shared |= {"fallocate": "native", "file_service_type": "sequential", "openfiles": "1"}
-    sections = [Section("global", shared)]
+def writes_direct(target: TargetFacts) -> bool:
+    """Whether the layout can bypass the page cache, and so leave nothing in it."""
+    return (
+        target.filesystem in ("ext4", "xfs", "btrfs", "f2fs") and (target.sector_bytes or 0) <= 4096
+    )
+
+
+def _by_size(files: Mapping[str, int]) -> Iterator[tuple[int, list[str]]]:
     for size in sorted(set(files.values())):
         names = [name for name in files if files[name] == size]
         for start in range(0, len(names), _NAMES_A_LINE):
-            options = {"filename": ":".join(names[start : start + _NAMES_A_LINE])}
-            options |= {"filesize": str(size), "bs": str(min(size, MIB))}
-            sections.append(Section(f"layout{len(sections)}", options))
+            yield size, names[start : start + _NAMES_A_LINE]
+
+
+def _job(name: str, shared: dict[str, str], each: Iterable[dict[str, str]]) -> JobFile:
+    sections = [Section(f"{name}{number}", options) for number, options in enumerate(each)]
     # Thousands of small files would otherwise mean hundreds of threads at once.
-    for section in sections[9::8]:
+    for section in sections[8::8]:
         section.set("stonewall", "")
-    return JobFile(sections)
+    return JobFile([Section("global", {"thread": ""} | shared), *sections])
+
+
+def layout_job(files: Mapping[str, int], target: TargetFacts) -> JobFile:
+    """Writes the files with data that does not compress."""
+    shared = {"rw": "write", "direct": f"{writes_direct(target):d}", "refill_buffers": "1"}
+    shared |= {"end_fsync": "1", "fallocate": "native", "file_service_type": "sequential"}
+    each = (
+        {"filename": ":".join(names), "filesize": str(size), "bs": str(min(size, MIB))}
+        for size, names in _by_size(files)
+    )
+    return _job("layout", shared | {"openfiles": "1"}, each)
+
+
+def eviction_job(files: Mapping[str, int]) -> JobFile:
+    """Drops the files from the page cache, by opening each and reading a byte.
+
+    A job's own `invalidate` is timed with it, and can take as long as reading the file does.
+    """
+    shared = {"rw": "read", "bs": "1", "invalidate": "1", "fadvise_hint": "random"}
+    each = (
+        {"filename": ":".join(names), "filesize": str(size), "io_size": str(len(names))}
+        for size, names in _by_size(files)
+    )
+    return _job("evict", shared | {"allow_file_create": "0"}, each)

@@ -10,7 +10,7 @@ from fiolab.model.run import Host, Target
 from fiolab.plan import devices
 from fiolab.plan.choose import check_size
 from fiolab.plan.estimate import estimate
-from fiolab.plan.layout import layout_job, longest
+from fiolab.plan.layout import eviction_job, layout_job, longest, writes_direct
 from fiolab.plan.points import Draft, drafts
 from fiolab.plan.refusals import refusal
 
@@ -20,16 +20,20 @@ def make_plan(manifest: Manifest, entry: HostEntry, host: Host) -> Plan:
     plan = Plan()
     for number, target in enumerate(host.targets):
         own = entry.targets[number]
-        for identifier in manifest.allow_erase:
+        for identifier in entry.allow_erase:
             if identifier in devices.identifiers(own, target.facts):
                 own.allow_erase = identifier
-                own.erase_contents = sorted({*own.erase_contents, *manifest.erase_contents})
+                own.erase_contents = sorted({*own.erase_contents, *entry.erase_contents})
         plan.space_bytes[number] = 0
         for position, fresh in _drafts(manifest, host, target):
             made = longest(draft.made for draft in fresh)
             used = longest(draft.used for draft in fresh)
             space = sum(longest([made, used]).values())
+            # Defragmenting takes a second copy for a moment.
+            twice = manifest.chosen[position].experiment.defragment
+            space += max(((used | made).get(name, 0) for name in twice), default=0)
             plan.space_bytes[number] = max(plan.space_bytes[number], space)
+            _evict_first(target.facts, fresh, used | made)
             layout = _layout(target.facts, fresh, used, made, devices.may_erase(own, target.facts))
             _add(
                 plan, number, position, fresh, layout, manifest.chosen[position].experiment.repeats
@@ -56,6 +60,15 @@ def _drafts(manifest: Manifest, host: Host, target: Target) -> Iterator[tuple[in
         yield position, fresh
 
 
+def _evict_first(target: TargetFacts, fresh: list[Draft], sizes: dict[str, int]) -> None:
+    """Gives each cold point a warm-up that empties the cache, if anything could have filled it."""
+    filled = not writes_direct(target) or any(draft.caches or draft.prepare for draft in fresh)
+    if filled and target.kind != "block" and not target.in_memory:
+        for draft in fresh:
+            if draft.cold and draft.used and not draft.warm_up:
+                draft.warm_up = estimate(eviction_job({n: sizes[n] for n in draft.used}), target)
+
+
 def _layout(
     target: TargetFacts,
     fresh: list[Draft],
@@ -68,7 +81,7 @@ def _layout(
     if not missing:
         return None
     if target.kind != "block":
-        return estimate(layout_job(missing), target)
+        return estimate(layout_job(missing, target), target)
     size = min(max(draft.device_bytes for draft in fresh), target.capacity_bytes or 0)
     return estimate(devices.fill_job(size), target) if may_erase else None
 

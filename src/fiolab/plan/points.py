@@ -35,6 +35,9 @@ class Draft:
     # Files by length: those to lay out, and those that the experiment's own jobs create.
     used: dict[str, int] = field(default_factory=dict)
     made: dict[str, int] = field(default_factory=dict)
+    # Whether its jobs leave pages in the cache, and whether it must start with none.
+    caches: bool = False
+    cold: bool = False
     # On a raw device, how far into it they reach.
     device_bytes: int = 0
 
@@ -113,10 +116,12 @@ def _fill(draft: Draft, chosen: Chosen, templates: Templates, context: dict[str,
     draft.made = longest(files_of(name, job) for name, job in (prepare.jobs() if prepare else ()))
     for name, job in (*(warm_up.jobs() if warm_up else ()), *measured.jobs()):
         _check_applies(job, host, target)
+        draft.caches = draft.caches or not job.direct
         if job.switch("create_on_open"):
             draft.made = longest([draft.made, files_of(name, job)])
         else:
             draft.used = longest([draft.used, files_of(name, job)])
+    draft.cold = all(job.switch("invalidate", default=True) for _, job in measured.jobs())
     if target.kind == "block":
         # A device's cache is dropped when its last user closes it, so it cannot be kept warm.
         if experiment.defragment or "extents" in experiment.collect or (warm_up and draft.cached):

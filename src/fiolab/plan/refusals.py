@@ -60,6 +60,8 @@ def refusal(
 
 def _too_small(target: TargetEntry, facts: TargetFacts, needed: int, heavy: bool) -> str | None:
     spare = (facts.total_bytes or 0) // 10 if heavy else _SPARE_BYTES
+    # A heavy experiment sizes itself to the room that there is, and none must not pass for some.
+    needed = max(needed, 16 * units.MIB) if heavy else needed
     if facts.free_bytes is None or not needed or needed + spare <= facts.free_bytes:
         return None
     return (

@@ -58,7 +58,8 @@ def _collectors(experiment: Experiment, host: Host) -> list[str]:
     sensors = host.facts.sensors
     # Activity is the disk's collector, read often.
     asked = [name for name in experiment.collect if name != "activity"]
-    return ["disk", "cpu", *asked, *(["sensors"] if sensors.quick or sensors.slow else [])]
+    # Sensors are read first, while the time that they are stamped with is still true.
+    return [*(["sensors"] if sensors.quick or sensors.slow else []), "disk", "cpu", *asked]
 
 
 def steps(
@@ -87,7 +88,7 @@ def steps(
 def _target(plan: Plan, number: int, entry: HostEntry, host: Host) -> str:
     own, facts = entry.targets[number], host.targets[number].facts
     if facts.kind != "block":
-        return _call("target", number, own.path, facts.counters or "")
+        return _call("target", number, own.path, facts.counters or "", facts.mount_number or "")
     # Without this word, fio is told to refuse every write, whatever a job may say.
     erase = any(job.writes for job in jobs_on(plan, number)) and devices.may_erase(own, facts)
     consent = ["erase", *own.erase_contents] if erase else []

@@ -18,7 +18,7 @@ from pydantic import ValidationError
 
 from fiolab.errors import FiolabError
 from fiolab.model.manifest import FORMAT, Manifest
-from fiolab.model.plan import HostEntry, Plan, Progress
+from fiolab.model.plan import Expected, HostEntry, Plan, Progress
 from fiolab.model.record import Record
 from fiolab.store.files import write_whole
 
@@ -47,7 +47,7 @@ def file_name(name: str) -> str:
 
 def _read(path: Path, model: type[_R]) -> _R:
     try:
-        return model.model_validate_json(path.read_bytes())
+        return model.model_validate_json(path.read_bytes(), extra="ignore")
     except OSError as error:
         raise FiolabError(f"{path} cannot be read: {error.strerror}.") from None
     except ValidationError as error:
@@ -73,7 +73,7 @@ class HostFolder:
 
     def write_entry(self, entry: HostEntry) -> None:
         self.path.mkdir(parents=True, exist_ok=True)
-        _write(self.path / "host.json", entry)
+        _write(self.path / "host.json", entry.with_consent_of(None))
 
     def read_plan(self) -> Plan | None:
         path = self.path / "plan.json"
@@ -93,6 +93,16 @@ class HostFolder:
 
     def collected(self) -> set[str]:
         return {path.name for path in self.samples.glob("[0-9]*")}
+
+    def flush(self) -> None:
+        """Puts all of it on the disk. Not done sooner: on localhost that would disturb a sample."""
+        for path in (*self.path.rglob("*"), self.path):
+            with suppress(FileNotFoundError):
+                descriptor = os.open(path, os.O_RDONLY)
+                try:
+                    os.fsync(descriptor)
+                finally:
+                    os.close(descriptor)
 
     def add_sample(self, sample: str, files: Mapping[str, bytes]) -> None:
         """Keeps the first copy of a sample, so that one fetched twice counts once."""
@@ -135,6 +145,12 @@ class RunFolder:
             ) from None
         return folder
 
+    def discard(self) -> None:
+        """Undoes `create`, for a run that never began."""
+        shutil.rmtree(self.path / "hosts")
+        for name in ("run.json", "expected.json"):
+            (self.path / name).unlink(missing_ok=True)
+
     def read_manifest(self) -> Manifest:
         if not self.manifest.is_file():
             inside = sorted(self.path.glob("*/run.json")) if self.path.is_dir() else []
@@ -155,6 +171,13 @@ class RunFolder:
 
     def write_manifest(self, manifest: Manifest) -> None:
         _write(self.manifest, manifest)
+
+    def read_expected(self) -> Expected:
+        path = self.path / "expected.json"
+        return _read(path, Expected) if path.exists() else Expected()
+
+    def write_expected(self, expected: Expected) -> None:
+        _write(self.path / "expected.json", expected)
 
     def request_stop(self) -> None:
         """Whichever controller follows the run sees this, and stops the hosts."""

@@ -8,7 +8,9 @@ device_uses() {
         say "use=the kernel does not describe it, so its users cannot be known"
         return 0
     }
-    for part in "$part" "$part"/*/partition; do
+    # Whatever uses a whole disk uses its partitions too; a sibling's user does not.
+    if [ -e "$part/partition" ]; then set -- "$1" "$2" "${part%/*}"; fi
+    for part in "$part" "$part"/*/partition ${3:+"$3"}; do
         part=${part%/partition}
         first_line "$part/dev" || continue
         number=$line name=${part##*/}
@@ -114,7 +116,7 @@ device_identity() {
 # device NUMBER PATH COUNTERS IDENTITY [erase CONTENTS...]: begins a lane on a block device.
 device() {
     local found
-    target "$1" "$run" "$3"
+    target "$1" "$run" "$3" ''
     node=$2 expected=$4 fio_flag=--readonly
     shift 4
     [ "$1" = erase ] || return 0

@@ -3,9 +3,9 @@
 
 # run_lanes in-turn|at-once LANE...
 run_lanes() {
-    local order="$1" steps
+    local order="$1" steps terminated=''
     shift
-    trap 'halt "$run"' INT TERM
+    trap 'terminated=1; halt "$run"' INT TERM
     identify $$
     say "$identity $description" >"$state/lock.$$" && mv -f "$state/lock.$$" "$state/lock"
     say "$identity" >"$run/runner"
@@ -17,23 +17,39 @@ run_lanes() {
     until wait; do :; done
     # Only a lane that was itself killed leaves anything running.
     signal KILL "$run"/*.pid
-    restore_settings >>"$run/notes"
+    put_back
     let_sleep
-    cd / && remove_work "$run"
+    # A shutdown is not the run's end: it is left as if killed, with its files, to be resumed.
+    if [ -z "$terminated" ]; then cd / && remove_work "$run"; fi
     release_lock
-    rm -f "$run/runner"
+    if [ -z "$terminated" ]; then rm -f "$run/runner"; fi
 }
 
-# target NUMBER PATH COUNTERS: begins a lane in a folder of our own on the target.
+# Restoring must not depend on there being room for a note.
+put_back() {
+    local said
+    [ -e "$state/settings" ] || return 0
+    said=$(restore_settings)
+    [ -z "$said" ] || say "$said" >>"$run/notes"
+}
+
+# target NUMBER PATH COUNTERS MOUNT: begins a lane in a folder of our own on the target.
 target() {
-    number=$1 counters=$3 work=$2/fiolab-$run_id-$1 node='' fio_flag=
+    number=$1 place=$2 counters=$3 mount=$4 work=$2/fiolab-$run_id-$1 node='' fio_flag=''
     read -r lane _ </proc/self/stat
     identify "$lane" && say "$identity" >"$run/lane.$number.pid"
     proceed
-    ln -sfn "$work" "$run/work.$number"
+    still_mounted
+    { ln -sfn "$work" "$run/work.$number" && filesystem "$2" >"$run/filesystem.$number"; } || abandon_full
     if ! { mkdir "$work" 2>/dev/null || { [ -d "$work" ] && [ -O "$work" ] && [ ! -L "$work" ]; }; }; then
         abandon "cannot make a folder in $2. Is it full, or read-only?"
     fi
+}
+
+# Or the filesystem beneath would be filled and measured in its name.
+still_mounted() {
+    [ -z "$mount" ] || [ "$(stat -L -c %d "$place" 2>/dev/null)" = "$mount" ] ||
+        abandon "$place is no longer mounted. Mount it again."
 }
 
 abandon() {
@@ -51,6 +67,7 @@ experiment() {
     files=$work/$1 tick=$2 unprepared='' resting=''
     shift 2
     collectors=$*
+    still_mounted
     { mkdir -p "$files" && cd "$files"; } 2>/dev/null ||
         abandon "cannot write in $work. Is it full, or read-only?"
     if [ -n "$node" ]; then ln -sfn "$node" device; fi
@@ -70,15 +87,21 @@ prepare() {
     if [ -n "$unprepared" ] || [ -e ".prepared-$1" ]; then return 0; fi
     say prepare >"$run/now.$number"
     if unmeasured "$2" "$3"; then
-        : >".prepared-$1"
+        true >".prepared-$1"
     else
-        unprepared="the test files could not be written: $line"
+        unprepared=1
+        say "abandoned.$number=the test files could not be written in $place ($line)." >>"$run/notes"
     fi
 }
 
-# defragment FILE: with the filesystem's own tool, where there is one.
+# defragment FILE: with the filesystem's own tool, or else by writing it anew.
 defragment() {
-    e4defrag "./$1" || btrfs filesystem defragment -f "./$1" || xfs_fsr "./$1"
+    e4defrag "./$1" || btrfs filesystem defragment -f "./$1" || xfs_fsr "./$1" || {
+        # Through a pipe, or the copy might share the original's extents.
+        # shellcheck disable=SC2002
+        cat "./$1" | cat >.copy && cmp "./$1" .copy && mv .copy "./$1"
+        rm -f .copy
+    }
     flush .
 } >/dev/null 2>&1
 
@@ -112,7 +135,7 @@ rest() {
 # A sample is `begin`, any of `cool_to`, `setting` and `warm_up`, then `measure`.
 begin() {
     proceed
-    id=$1 sample=$run/partial/$1 outcome=${unprepared:+failed=$unprepared}
+    id=$1 sample=$run/partial/$1 outcome=${unprepared:+withdrawn}
     if [ -e "$run/withdrawn/$id" ]; then outcome=withdrawn; fi
     say "$id" >"$run/now.$number"
 }
@@ -131,8 +154,11 @@ setting() {
     local name="$1" value="$2" file found=''
     shift 2
     [ -z "$outcome" ] || return 0
-    if [ "$name" = governor ]; then save_governors; else save "$@"; fi ||
-        abandon "cannot save the original $name in $state. Is its disk full?"
+    case $name in
+    governor) save_governors ;;
+    scheduler) save_schedulers "$@" ;;
+    *) save "$@" ;;
+    esac || abandon "cannot save the original $name in $state. Is its disk full?"
     for file; do
         [ -e "$file" ] || continue
         found=1
@@ -165,11 +191,12 @@ measure() {
         if [ -e "$run/late.$number" ]; then say "time_limit=$1"; fi
         say "$outcome"
     } >"$sample/readings.txt" || abandon_full
-    restore_settings >>"$run/notes"
+    put_back
     # A sample that was cut short is not kept.
     proceed
     mv ./*_bw.*.log ./*_clat.*.log "$sample" 2>/dev/null
     flush . "$sample"
+    if [ -e "$run/out/$id" ]; then rm -rf "$run/out/$id"; fi # left short by a power cut
     mv "$sample" "$run/out/$id" || abandon_full
     rm -f "$run/late.$number" ./*lat.*.log
     if alive "$run/fio.$number.pid"; then
@@ -190,6 +217,7 @@ take_readings() {
 
 # run_fio LIMIT JOB OUTPUT LOG TICKS: sets $status.
 run_fio() {
+    if [ -e "$run/late.$number" ]; then rm -f "$run/late.$number"; fi
     "$fio" ${fio_flag:+"$fio_flag"} --output-format=json+ "$2" >"$3" 2>"$4" &
     fio_pid=$!
     identify "$fio_pid" && say "$identity" >"$run/fio.$number.pid"
@@ -221,7 +249,7 @@ watch_fio() {
         take_readings tick >>"$ticks"
         first_line /proc/uptime
     done
-    : >"$run/late.$number"
+    true >"$run/late.$number"
     signal TERM "$run/fio.$number.pid"
     outlast 5 "$run/fio.$number.pid" && exit
     signal KILL "$run/fio.$number.pid"

@@ -45,8 +45,18 @@ change() {
     current "$2" && [ "$line" = "$1" ]
 }
 
+# Leaving a scheduler resets the queue's other tunables.
+save_schedulers() {
+    local queue
+    for queue; do
+        queue=${queue%/*}
+        save "$queue/scheduler" "$queue/nr_requests" "$queue/wbt_lat_usec" "$queue"/iosched/* || return 1
+    done
+}
+
+# The file is kept if any setting would not go back, so that `clean` can try again.
 restore_settings() {
-    local file value
+    local file value failed=''
     [ -e "$state/settings" ] || return 0
     {
         read -r value
@@ -55,9 +65,10 @@ restore_settings() {
             while read -r file value; do
                 if [ -e "$file" ] && ! change "$value" "$file"; then
                     say "unrestored=$file was $value"
+                    failed=1
                 fi
             done
         fi
     } <"$state/settings"
-    rm -f "$state/settings"
+    [ -n "$failed" ] || rm -f "$state/settings"
 }

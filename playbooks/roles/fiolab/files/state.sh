@@ -7,7 +7,7 @@
 #   runs/ID/runner       its process, while it has not ended in good order
 #   runs/ID/*.pid        the processes that it started
 #   runs/ID/work.N       a link to its folder on each target
-#   runs/ID/out/SAMPLE   results not yet fetched
+#   runs/ID/out/SAMPLE   results not yet fetched; then in sent/, until the run has ended
 
 PATH=$PATH:/usr/local/bin:/usr/sbin:/sbin
 LC_ALL=C
@@ -32,6 +32,11 @@ fail() {
     say "error=$*"
     exit 1
 }
+
+# Another user would look in another folder, and could not end the runner.
+if [ -n "$owner" ] && [ "$(id -u)" != "$owner" ]; then
+    fail "the run was started as user $owner, not $(id -u). Give --become and -u as it had them."
+fi
 
 # Not every sleep takes a fraction.
 nap() { sleep "$1" 2>/dev/null || sleep 1; }
@@ -117,7 +122,8 @@ take_lock() {
     if ! (set -C && say "$identity $1" >"$state/lock") 2>/dev/null; then
         sleep 1
         if busy; then return 1; fi
-        say "$identity $1" >"$state/lock" || fail "cannot write in $state. Is its disk full?"
+        # On a full disk there is no lock, and tidying up must still be possible.
+        { say "$identity $1" >"$state/lock" || rm -f "$state/lock"; } 2>/dev/null
     fi
     if busy; then
         release_lock
@@ -129,13 +135,34 @@ release_lock() {
     if alive "$state/lock" && [ "$pid" = $$ ]; then rm -f "$state/lock"; fi
 }
 
-# remove_work RUN: removes a run's folders on its targets.
+# filesystem FOLDER: enough to tell it from the one beneath, also after a reboot.
+filesystem() { stat -f -c '%t %b' "$1" 2>/dev/null; }
+
+# remove_work RUN: removes a run's folders on its targets. The link stays to one that is
+# read-only or not mounted, for a later `clean`.
 remove_work() {
     local link folder
     for link in "$1"/work.*; do
         folder=$(readlink "$link") || continue
-        case $folder in */fiolab-"${1##*/}"-*) rm -rf "$folder" && rm -f "$link" ;; esac
+        case $folder in */fiolab-"${1##*/}"-*) ;; *) continue ;; esac
+        first_line "$1/filesystem.${link##*.}"
+        if [ -e "$folder" ] || [ -z "$line" ] || [ "$line" = "$(filesystem "${folder%/*}/")" ]; then
+            rm -rf "$folder" 2>/dev/null && rm -f "$link"
+        fi
     done
+}
+
+# remove_run RUN: with its work, or else not at all.
+remove_run() {
+    local link
+    remove_work "$1"
+    for link in "$1"/work.*; do
+        if [ -L "$link" ]; then
+            say "kept=$(readlink "$link")"
+            return 1
+        fi
+    done
+    rm -rf "$1"
 }
 
 # With the lock held: ends what a killed runner left running, and undoes its settings.
@@ -176,7 +203,8 @@ let_sleep() {
 }
 
 # halt RUN: its lanes end at their next step, and the runner tidies up as ever.
+# Where a full disk takes no message, they are killed.
 halt() {
-    : >"$1/stop"
-    signal TERM "$1"/fio.*.pid
+    true >"$1/stop"
+    if [ -e "$1/stop" ]; then signal TERM "$1"/fio.*.pid; else signal KILL "$1"/lane.*.pid "$1"/*.pid; fi
 }

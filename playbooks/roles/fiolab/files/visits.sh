@@ -10,7 +10,7 @@ start() {
     }
     recover
     rm -rf "$run/partial" "$run/withdrawn" "$run/stop" "$run/notes" "$run/runner" "$run"/late.*
-    { mkdir -p "$run/out" "$run/withdrawn" && say "$1" >"$run/bundle.sh"; } ||
+    { mkdir -p "$run/out" "$run/sent" "$run/withdrawn" && say "$1" >"$run/bundle.sh"; } ||
         fail "cannot write in $state. Is its disk full?"
     if have setsid; then detach=setsid; fi
     cd / || exit
@@ -23,20 +23,30 @@ start() {
     say "started=1"
 }
 
-# discard SAMPLE...: the controller has these safe.
-discard() {
-    if [ $# -gt 0 ] && cd "$run/out" 2>/dev/null; then rm -rf "$@"; fi
+# fetched SAMPLE...: they are kept until the end, should the controller lose power.
+fetched() {
+    if [ $# -gt 0 ] && cd "$run/out" 2>/dev/null; then
+        mv "$@" ../sent/ 2>/dev/null || rm -rf "$@"
+    fi
+}
+
+# resend SAMPLE...: the controller lacks these.
+resend() {
+    local sample
+    for sample; do
+        if [ -d "$run/sent/$sample" ]; then mv "$run/sent/$sample" "$run/out/"; fi
+    done
 }
 
 # withdraw SAMPLE...: the controller no longer needs these measured.
 withdraw() {
     local sample
-    for sample; do : >"$run/withdrawn/$sample"; done
+    for sample; do true >"$run/withdrawn/$sample"; done
 }
 
-# poll SECONDS: waits that long for the runner to end, then reports and sends results.
+# poll SECONDS HAVE: waits that long for the runner to end, then reports and sends results.
 poll() {
-    local fifths=$(($1 * 5)) file count=0
+    local fifths=$(($1 * 5)) have="$2" file count=0
     while alive "$run/runner" && [ "$((fifths -= 1))" -ge 0 ]; do nap 0.2; done
     if alive "$run/runner"; then
         say "runner=running"
@@ -59,6 +69,8 @@ poll() {
     set --
     for file in *; do
         [ -d "$file" ] || continue
+        # On a read-only disk, what has been fetched cannot be moved out of the way.
+        case " $have " in *" $file "*) continue ;; esac
         if [ "$((count += 1))" -gt 200 ]; then
             say "more=1"
             break
@@ -95,8 +107,8 @@ install_fio() {
 
 # Once everything is fetched.
 forget() {
-    cd / && remove_work "$run"
-    rm -rf "$run"
+    if alive "$run/runner"; then return 0; fi
+    cd / && remove_run "$run"
     close_state
 }
 
@@ -114,11 +126,7 @@ clean() {
         for file in "$dead"/out/*; do
             if [ -d "$file" ]; then say "unfetched=${dead##*/}"; fi
         done
-        for file in "$dead"/work.*; do
-            if [ -L "$file" ]; then say "kept=$(readlink "$file")" && continue 2; fi
-        done
-        rm -rf "$dead"
-        say "removed=${dead##*/}"
+        if remove_run "$dead"; then say "removed=${dead##*/}"; fi
     done
     # Only what fiolab made: the folder may be one that the user keeps other things in.
     rm -f "$state/fio" "$state/fio.partial"

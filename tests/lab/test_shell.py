@@ -1,0 +1,22 @@
+"""The shell files share variables, so only the joined script shows one that is never set."""
+
+import subprocess
+
+import pytest
+
+from fiolab import assets
+from fiolab.fleet.remote import Remote
+from fiolab.model.plan import HostEntry
+from tests.needs import need_program
+
+pytestmark = pytest.mark.lab
+
+
+def test_every_variable_is_set_somewhere():
+    files = [*assets.COLLECTORS.glob("*.sh"), *assets.PLAYBOOKS.glob("roles/*/files/*.sh")]
+    names = {file.stem for file in files} - {"readings", "state", "settings"}
+    steps = "fio=fio policies=0 quick_sensors=a slow_sensors=b"
+    script = Remote(None, HostEntry(name="h")).script(sorted(names), steps)
+    command = [need_program("shellcheck"), "--norc", "--shell=sh", "--include=SC2154", "-"]
+    done = subprocess.run(command, input=script, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
