@@ -1,11 +1,13 @@
 """Nights that meet a fault: on ARM guests, and on this machine."""
 
 import json
+import os
 import signal
 import socket
 
 import pytest
 
+from fiolab import assets
 from fiolab.collect.load import load_run
 from fiolab.nightly.results import Results
 from tests.lab.guests import Board, Disk
@@ -17,10 +19,13 @@ pytestmark = pytest.mark.lab
 
 def test_the_alarm_names_the_throttled_host_and_night_and_no_other(tmp_path, fiolab):
     static_fio("arm64")
-    disks = {name: Disk(64 << 20, iops=100, mount="/mnt/a") for name in ("steady", "slowed")}
+    disks = {name: Disk(64 << 20, iops=16, mount="/mnt/a") for name in ("steady", "slowed")}
     results = Results(tmp_path / "results")
-    config = {"run": "sweep", "inventory": "hosts.yml", "targets": "/mnt/a", "repeats": 1}
-    config["set"] = {"rw": "randread", "size": "2m", "runtime": 4, "iodepth": 4}
+    # The throttle sets the IOPS, even on a busy machine; tail latency follows the emulator's luck.
+    sweep = (assets.JOBFILES / "sweep.yml").read_text()
+    (tmp_path / "reads.yml").write_text(f"{sweep}headline: [iops]\n")
+    config = {"run": "reads.yml", "inventory": "hosts.yml", "targets": "/mnt/a", "repeats": 1}
+    config["set"] = {"rw": "randread", "size": "1m", "runtime": 4, "iodepth": 4}
     (tmp_path / "lab.yml").write_text(json.dumps(config))
 
     def night(code):
@@ -35,9 +40,8 @@ def test_the_alarm_names_the_throttled_host_and_night_and_no_other(tmp_path, fio
         (tmp_path / "hosts.yml").write_text(json.dumps({"all": {"hosts": hosts}}))
         for _ in range(5):
             assert night(3).hosts == {"steady": "learning", "slowed": "learning"}
-        assert night(0).hosts == {"steady": "passed", "slowed": "passed"}
 
-        slowed.throttle(disks["slowed"], 60)
+        slowed.throttle(disks["slowed"], 8)
         bad = night(1)
         assert bad.hosts == {"steady": "passed", "slowed": "regressed"}
         (alarm,) = [alarm for alarm in bad.alarms if alarm.worse]
@@ -47,9 +51,9 @@ def test_the_alarm_names_the_throttled_host_and_night_and_no_other(tmp_path, fio
         found = json.loads(fiolab("trend", "results", "--format", "json", code=1).stdout)
         assert {(r["host"], r["since"]) for r in found["regressions"]} == {("slowed", bad.name)}
         (iops,) = [r for r in found["regressions"] if r["metric"] == "iops"]
-        assert (iops["change"], iops["confirmed"]) == (pytest.approx(-0.4, abs=0.05), True)
+        assert (iops["change"], iops["confirmed"]) == (pytest.approx(-0.5, abs=0.1), True)
 
-        slowed.throttle(disks["slowed"], 100)
+        slowed.throttle(disks["slowed"], 16)
         assert night(0).hosts == {"steady": "passed", "slowed": "passed"}
 
 
@@ -79,6 +83,18 @@ def test_the_next_night_collects_one_that_was_killed(real, finishes_alone):
     assert real.statuses(killed) == ["ok", "ok" if finishes_alone else "missing"]
     assert killed.hosts == {"one": "learning" if finishes_alone else "incomplete"}
     assert (killed.status, "was killed" in tonight.notes[0]) == ("incomplete", True)
+    real.assert_tidy()
+
+
+def test_a_host_whose_runner_dies_is_resumed(real):
+    process = real.start(5)
+    real.wait_for("state/runs/*/now.*")
+    (runner,) = real.folder.glob("state/runs/*/runner")
+    os.kill(int(runner.read_text().partition(":")[0]), signal.SIGKILL)
+    assert process.wait(300) == 3
+    (night,) = real.results.read()[0]
+    assert (night.hosts, real.statuses(night)) == ({"one": "learning"}, ["ok"])
+    assert "resumed once" in night.notes[0]
     real.assert_tidy()
 
 

@@ -10,6 +10,7 @@ import pytest
 from fiolab.cli.main import run
 from fiolab.nightly import publish
 from fiolab.nightly.hooks import run_hook
+from fiolab.nightly.results import Results
 from tests.analysis.imported_runs import import_run
 
 USUAL, SLOW_A = {"a": 1004, "b": 1995}, {"a": 700, "b": 1995}
@@ -207,3 +208,13 @@ def test_retention_outlasts_an_outage_and_a_standing_regression(steady):
     run(["trend", str(steady.results.path), "--accept"])
     steady.night(SLOW_A, code=0)
     assert len(names(steady.results.path)) == 6
+
+
+def test_a_locale_that_cannot_write_the_users_words(tmp_path, fiolab):
+    (tmp_path / "é.yml").write_text("run: swép\nnotify: echo café > told\n", encoding="utf-8")
+    (tmp_path / "results/nights").mkdir(parents=True)
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    fiolab("nightly", "é.yml", code=2, env=ascii_only)
+    assert (tmp_path / "told").read_bytes() == "café\n".encode()
+    (night,) = Results(tmp_path / "results").read()[0]
+    assert (night.title, len(night.problems)) == ("é", 1)

@@ -4,6 +4,7 @@ import math
 import signal
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -16,7 +17,7 @@ from fiolab.fleet.ansible import Fleet
 from fiolab.model.manifest import Manifest
 from fiolab.model.nightly import NightRecord
 from fiolab.nightly import again, retention
-from fiolab.nightly.config import Config, path_in
+from fiolab.nightly.config import Config, path_in, title_of
 from fiolab.nightly.hooks import run_hook
 from fiolab.nightly.judge import judge_run, judge_trend, trend_until
 from fiolab.nightly.publish import hook_variables, notify, publish, restore_reports, surviving
@@ -36,7 +37,7 @@ class Night:
         self._config = config
         self._results = Results(path_in(document, config.results))
         self._site = Site(self._results.site)
-        self._title = document.path.stem
+        self._title = title_of(document)
         self._deadline = time.time() + (config.time_budget or math.inf)
         self._trend: Trend | None = None
 
@@ -52,14 +53,15 @@ class Night:
         except Unwritable as error:
             now = datetime.now(UTC)
             night = NightRecord(name="unrecorded", title=self._title, started=now, ended=now)
-            _cut_short(night, Exit.BAD_INPUT, f"Nothing was run: {error}")
+            _refused(night, error)
             if self._config.notify:
                 notify(self._config.notify, self._results, night)
             raise
 
     def refuse(self, error: FiolabError) -> None:
         """A faulty file makes a night too, or the last good one would stand for ever."""
-        self._hold(lambda night: _cut_short(night, Exit.BAD_INPUT, f"Nothing was run: {error}"))
+        with suppress(FiolabError):  # The fault in the file is the one to show.
+            self._hold(lambda night: _refused(night, error))
 
     def _hold(self, work: Callable[[NightRecord], None]) -> Exit:
         results = self._results
@@ -128,7 +130,7 @@ class Night:
         except FiolabError as error:
             if path.exists():
                 raise
-            _cut_short(night, Exit.BAD_INPUT, f"Nothing was run: {error}")
+            _refused(night, error)
             return
         if (hosts := again.broken_off(run)) and time.time() < self._deadline:
             night.notes.append(f"The run broke off on {', '.join(hosts)}, and was resumed once.")
@@ -191,3 +193,7 @@ class Night:
 def _cut_short(night: NightRecord, code: Exit, problem: str) -> None:
     night.cut_short = code
     night.problems.insert(0, problem)
+
+
+def _refused(night: NightRecord, error: FiolabError) -> None:
+    _cut_short(night, Exit.BAD_INPUT, f"Nothing was run: {error}")

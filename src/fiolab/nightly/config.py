@@ -1,5 +1,6 @@
 """The file that `fiolab nightly` is given. docs/nightly.md is its reference."""
 
+import os
 import re
 from pathlib import Path
 from typing import Annotated, Any
@@ -84,6 +85,10 @@ def path_in(document: Document, text: str) -> Path:
         raise document.error((), f"{text} names a user who does not exist. Mend it.") from None
 
 
+def title_of(document: Document) -> str:
+    return os.fsencode(document.path.stem).decode(errors="replace")
+
+
 def salvage(document: Document) -> Config | None:
     """Of a faulty file, enough to tell of the fault, if it has had nights before."""
     kept = {k: v for k in ("results", "notify") if isinstance(v := document.data.get(k), str)}
@@ -114,7 +119,7 @@ def manifest_of(config: Config, document: Document) -> Manifest:
         raise document.error(("set" if config.set else "run",), str(error)) from None
     if len(profiles) > 1:
         manifest.profile = _joined(list(profiles.values()))
-    manifest.name, manifest.labels, manifest.limit = document.path.stem, config.labels, config.limit
+    manifest.name, manifest.labels, manifest.limit = title_of(document), config.labels, config.limit
     manifest.max_written_bytes = config.max_written or manifest.max_written_bytes
     return manifest
 

@@ -1,5 +1,6 @@
 """The user's own commands, and the environment that cron does not give."""
 
+import io
 import os
 import pwd
 import signal
@@ -24,6 +25,8 @@ def complete_environment() -> None:
     places = [*os.environ.get("PATH", "").split(os.pathsep), *_USUAL_PLACES]
     places += ["/opt/homebrew/bin", str(Path(sys.executable).parent)]
     os.environ["PATH"] = os.pathsep.join(dict.fromkeys(filter(None, places)))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # The locale may be plain ASCII.
 
 
 def run_hook(
@@ -36,8 +39,8 @@ def run_hook(
     try:
         # A session of its own, so that whatever it starts can be ended with it.
         process = subprocess.Popen(
-            ["/bin/sh", "-ec", line],
-            env={**os.environ, **variables},
+            ["/bin/sh", "-ec", _utf8(line)],
+            env={**os.environb, **{_utf8(name): _utf8(text) for name, text in variables.items()}},
             stdin=subprocess.PIPE,
             stdout=2,
             start_new_session=True,
@@ -54,6 +57,11 @@ def run_hook(
     if (code := process.returncode) < 0:
         return f"was killed by signal {-code}"
     return f"exited with {code}" if code else None
+
+
+def _utf8(text: str) -> bytes:
+    """Whatever the locale, which may have no way to write a host's name."""
+    return text.encode(errors="surrogateescape")
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:

@@ -2,6 +2,7 @@
 
 import fcntl
 import itertools
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -63,7 +64,9 @@ class Results:
         return self.nights / f"{name}.json"
 
     def write(self, night: NightRecord) -> None:
-        write_whole(self.file(night.name), night.model_dump_json(indent=1) + "\n")
+        # pydantic's own writer refuses a message that holds a path that is no UTF-8.
+        text = json.dumps(night.model_dump(), default=datetime.isoformat, ensure_ascii=False)
+        write_whole(self.file(night.name), text + "\n")
 
     def read(self) -> tuple[list[NightRecord], list[Path]]:
         """The nights, oldest first, and the files that are no night's record."""
