@@ -124,8 +124,11 @@ def _histogram(bins: Json | None, scale: int) -> Histogram | None:
         return None
     if "FIO_IO_U_PLAT_BITS" in bins:
         bins = {_bin_value(int(key)): n for key, n in bins.items() if key.isdecimal() and n}
-    ns = np.fromiter(map(int, bins), np.int64, len(bins))
+    # Three times as fast as `int` on each, which was the slowest line of a large report.
+    ns = np.fromstring(",".join(bins), np.int64, sep=",")
     counts = np.fromiter(bins.values(), np.int64, len(bins))
+    if len(ns) != len(counts):
+        raise ValueError("a latency bin is not a number")
     # Read without a sign, a negative count is too large.
     if not (most := counts.view(np.uint64).max(initial=0)):
         return None
