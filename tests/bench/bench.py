@@ -35,7 +35,9 @@ def run_fiolab(folder, hosts, arguments, samples, **options):
     )
     run = load_run(out)
     statuses = Counter(sample.status for sample in run.samples)
-    assert statuses == {"ok": samples}, f"wanted {samples} samples ok, and got {statuses}"
+    assert statuses == {"ok": samples}, (
+        f"wanted {samples} samples ok, and got {statuses} {run.problems}"
+    )
     assert RunFolder(out).report.stat().st_size
     return spent, run
 

@@ -7,30 +7,29 @@ from tests.bench.cost import alternate, cost, cpu
 from tests.bench.replay import Replay
 from tests.bench.table import Line
 
-# A connection for each host, and over it a command for each point, as Ansible's options have it.
+# The least that ssh can do: one session for each host, which takes the jobs and gives the files.
 _BARE = """for host; do
-    for depth in $(seq {points}); do
-        echo iodepth=$depth | {ssh} "$host" "cd /run/$host && cat >job && "{fio} >$host-$depth.json
-    done &
+    mkdir $host && {ssh} $host "cd /run/$host && sh" <steps | tar -x -C $host &
 done
 wait"""
+_STEP = "echo iodepth={depth} >job && {fio} --output-format=json+ job >{depth}.json\n"
 
 
 def measure(bench):
     count, points, replay = bench.size(50, 3), bench.size(20, 2), Replay(bench)
 
     def bare():
-        folder = bench.folder()
+        folder, fio = bench.folder(), shlex.quote(str(replay.fio))
+        steps = [_STEP.format(depth=n + 1, fio=fio) for n in range(points)]
+        (folder / "steps").write_text("".join(steps) + "tar -c .\n")
         with replay.serving(count) as hosts:
             login = hosts["host1"]
             ssh = [
                 *("ssh", "-C", *shlex.split(login["ansible_ssh_common_args"])),
-                *("-oControlMaster=auto", "-oControlPersist=60s", "-oControlPath=%n"),
                 *("-p", login["ansible_port"], "-l", login["ansible_user"]),
                 *("-i", login["ansible_ssh_private_key_file"]),
             ]
-            fio = shlex.quote(shlex.join([str(replay.fio), "--output-format=json+", "job"]))
-            script = _BARE.format(points=points, ssh=shlex.join(map(str, ssh)), fio=fio)
+            script = _BARE.format(ssh=shlex.join(map(str, ssh)))
             spent = cost("sh", "-c", script, "sh", *hosts, cwd=folder)
         read_iops(folder, count * points)
         return spent
