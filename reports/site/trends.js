@@ -1,8 +1,8 @@
 // Draws TRENDS, a few charts at a time.
 
 const BATCH = 6;
-// Okabe and Ito's colours, less those that mark changes. With more lines, steady ones are grey.
-const COLOURS = ["#0072b2", "#cc79a7", "#56b4e9", "#e69f00", "#8a6fd1", "#8c7a5b"];
+// None is a colour that marks changes. With more lines, steady ones are grey.
+const COLOURS = ["#0072b2", "#cc79a7", "#e69f00", "#56b4e9", "#8a6fd1", "#8c7a5b"];
 const [WORSE, BETTER, STEADY] = ["#d55e00", "#009e73", "rgba(135, 145, 160, 0.35)"];
 
 const byId = (id) => document.getElementById(id);
@@ -32,6 +32,12 @@ function traces(chart, lines) {
     const alone = (_, n) => line.values[n - 1] == null && line.values[n + 1] == null;
     const dotted = line.values.length < 40 && !crowded;
     const single = !dotted && line.values.some((value, n) => value !== null && alone(value, n));
+    // On the line itself, since its point wins the pointer over the triangle on top of it.
+    const text = line.values.map(() => "");
+    for (const change of line.changes) {
+      text[change.at - line.first] += change.text.map((part) => `<br>${plain(part)}`).join("");
+    }
+    const figure = `%{x|%Y-%m-%d %H:%M}: %{y:,} ${plain(chart.unit)}`;
     drawn[color === STEADY ? "unshift" : "push"]({
       x: TIMES.slice(line.first, line.first + line.values.length),
       y: line.values,
@@ -40,15 +46,15 @@ function traces(chart, lines) {
       line: { color, width: place < 0 ? 1 : 1.6 },
       marker: { size: single ? line.values.map((v, n) => 4 * alone(v, n)) : 4, line: { width: 0 } },
       showlegend: place >= 0,
-      hovertemplate: `${name}<br>%{x|%Y-%m-%d %H:%M}: %{y:,} ${plain(chart.unit)}<extra></extra>`,
+      customdata: text,
+      hovertemplate: `${name}<br>${figure}%{customdata}<extra></extra>`,
     });
-    marks.push(...line.changes.map((change) => ({ ...change, name, line })));
+    marks.push(...line.changes.map((change) => ({ ...change, line })));
   }
   const falls = (mark) => mark.worse === (chart.better === "higher");
   drawn.push({
     x: marks.map((mark) => TIMES[mark.at]),
     y: marks.map((mark) => mark.line.values[mark.at - mark.line.first]),
-    text: marks.map((mark) => [mark.name, ...mark.text.map(plain)].join("<br>")),
     mode: "markers",
     marker: {
       size: 13,
@@ -57,7 +63,7 @@ function traces(chart, lines) {
       line: { width: 1.5, color: marks.map((mark) => (mark.worse ? WORSE : BETTER)) },
     },
     showlegend: false,
-    hovertemplate: "%{text}<br>Since %{x|%Y-%m-%d %H:%M}<extra></extra>",
+    hoverinfo: "skip",
   });
   return drawn;
 }
@@ -82,6 +88,7 @@ function draw(card, chart, lines) {
     paper_bgcolor: "rgba(0,0,0,0)",
     plot_bgcolor: "rgba(0,0,0,0)",
     hovermode: "closest",
+    hoverlabel: { align: "left", font: { family: style.fontFamily } },
     showlegend: true,
     legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
     xaxis: { ...axis, type: "date" },

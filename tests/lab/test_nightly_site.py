@@ -32,6 +32,8 @@ def test_a_reader_finds_the_regression(tmp_path):
         expect(page.locator(".legendtext").nth(2)).to_have_text(HOSTILE)
         marks = page.locator(".plot").first.evaluate("plot => plot.data.at(-1).x")
         assert marks == ["2026-01-18 02:00:00"]
+        page.locator(".plot").first.locator(".point").last.hover(force=True)
+        expect(page.locator(".hovertext")).to_contain_text("Kernel: 6.8 → </script><img")
         page.click("#more")
         expect(page.locator(".plot")).to_have_count(8)
         page.fill("#words", "write p99")

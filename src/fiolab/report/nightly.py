@@ -36,6 +36,12 @@ def troubles(night: NightRecord) -> list[Case]:
     return [case for status in _TROUBLE for case in night.cases if case.status == status]
 
 
+def by_host(night: NightRecord) -> list[Case]:
+    """Every case, those of the hosts in trouble first."""
+    hosts = list(dict.fromkeys(case.host for case in troubles(night) + night.cases))
+    return sorted(night.cases, key=lambda case: hosts.index(case.host))
+
+
 def duration(night: NightRecord) -> str:
     """Empty where it is not known, as for a night that was killed."""
     seconds = ((night.ended or night.started) - night.started).total_seconds()
