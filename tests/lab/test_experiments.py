@@ -14,6 +14,8 @@ from tests.lab.loop import LoopDisk
 from tests.needs import need_program
 
 pytestmark = pytest.mark.lab
+# The kernel may reclaim the odd page of a warm file.
+STRAY_READS = 4
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +53,7 @@ def measure(fiolab, tmp_path, disk):
         fiolab("run", name, *common, "--repeats", repeats, *sets)
         assert on.leftovers() == []
         outcome = Outcome(out)
+        assert outcome.run.complete, outcome.run.problems
         assert not any("cache-hit" in sample.flags for sample in outcome.run.samples)
         assert outcome.findings
         return outcome
@@ -144,7 +147,7 @@ def test_idle_wake(measure):
 def test_cold_vs_cached(measure):
     outcome = measure("cold-vs-cached", bs="1k,100k", repeats=2)
     assert all(reached(metrics) > 0.95 for metrics in outcome.each(cache="cold"))
-    assert all(metrics["device_reads"] == 0 for metrics in outcome.each(cache="warm"))
+    assert all(metrics["device_reads"] <= STRAY_READS for metrics in outcome.each(cache="warm"))
 
 
 def test_access_time(measure):
@@ -177,7 +180,7 @@ def test_write_latency(measure, fiolab, tmp_path):
     for bs, reads in ((27, 1), (512, 1), (4096, 0)):
         for metrics in outcome.each(bs=bs, cache="cold", direct=False):
             assert metrics["device_reads_per_io"] == pytest.approx(reads, abs=0.08)
-    assert all(metrics["device_reads"] == 0 for metrics in outcome.each(cache="warm"))
+    assert all(metrics["device_reads"] <= STRAY_READS for metrics in outcome.each(cache="warm"))
     assert {(p["bs"], p["direct"]) for p, _ in outcome.skips} == {(27, True)}
     assert all("not applicable" in reason for _, reason in outcome.skips)
     [first, *_] = json.loads(fiolab("findings", tmp_path / "run0", "--format=json").stdout)
@@ -218,7 +221,7 @@ def test_engines(measure):
     outcome = measure("engines", size="8m")
     for metrics in outcome.each(cache="cold"):
         assert metrics["device_reads_per_io"] == pytest.approx(1, rel=0.02)
-    assert all(metrics["device_reads"] == 0 for metrics in outcome.each(cache="warm"))
+    assert all(metrics["device_reads"] <= STRAY_READS for metrics in outcome.each(cache="warm"))
     assert outcome.each(ioengine="mmap")
 
 

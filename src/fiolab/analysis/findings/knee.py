@@ -50,5 +50,5 @@ def _knee(subject: Subject, choice: Choice, curve: list[Measurement], curves: in
     case = Case(choice, outcome, result, curve, [curve[xs.index(knee.value)]])
     case.detail = f"; the best is {with_interval(best, subject.metric.format)}"
     if outcome == "rising":
-        case.result += ", the last value tried"
+        case.detail = f", and nothing larger was tried{case.detail}"
     return case.record("knee", str(subject.spec.x), knee).record("best", subject.metric.unit, best)
