@@ -188,6 +188,12 @@ def test_doctor_says_what_is_wrong_and_how_to_mend_it(fiolab, tmp_path):
             [],
             "hosts.yml:5: for host alpha, unknown variable 'fiolab_target'. Did you mean",
         ),
+        (
+            "all:\n  hosts:\n    a:\n      ansible_connection: local\n"
+            "      fiolab_labels: {r: 010}",
+            [],
+            "hosts.yml:5: for host a, the label 010 was read as 8",
+        ),
         ("all:\n  hosts:\n    alpha:\n", ["--limit", "alpah"], "Did you mean 'alpha'?"),
     ],
 )

@@ -36,6 +36,8 @@ function latencyPlot(experiment, choose) {
     plot.notes.push(`Only ${experiment.workloads[workload]} has histograms.`);
   if (series.length < measured.length)
     plot.notes.push(`${measured.length - series.length} left out for want of a histogram.`);
+  if (experiment.figures.sync_p99_ns)
+    plot.notes.push("The wait for fsync and fdatasync is not in these: see the sync latency.");
   if (data.binsPerDoubling < 64)
     plot.notes.push(
       `Drawn to within ${formatNumber(50 / data.binsPerDoubling)}%, to keep this file small.`,

@@ -44,7 +44,16 @@ def flags(
         ({"device": None, "own": None, "filesystem": "tmpfs"}, ["cache-hit"]),
         ({"device": None}, []),
         ({"direction": "write", "device": None, "own": (0, 100)}, []),
-        ({"direction": "write", "device": None, "own": (0, 100), "direct": "0"}, ["unverified"]),
+        (
+            {
+                "direction": "write",
+                "device": None,
+                "own": (0, 100),
+                "direct": "0",
+                "ioengine": "psync",
+            },
+            ["unverified"],
+        ),
         ({"device": None, "own": None}, ["unverified"]),
         ({"device": None, "own": (0, 0), "filesystem": "fuse.sshfs"}, ["unverified"]),
         # Read-ahead is fio's own doing.
@@ -56,7 +65,7 @@ def flags(
         ({"iodepth": "32", "depth": 0.9}, ["not-queued"]),
         ({"iodepth": "32", "depth": 0.01}, []),
         ({"iodepth": "2", "ioengine": "psync"}, ["not-queued"]),
-        ({"iodepth": "2", "buffered": "1"}, ["not-queued"]),
+        ({"buffered": "1"}, ["not-queued"]),
         ({"cpu": 95}, ["cpu-bound"]),
         ({"cpu": 190, "numjobs": "4"}, []),
         ({"cpu": 190, "numjobs": "4", "cpus_allowed": "0,1"}, ["cpu-bound"]),

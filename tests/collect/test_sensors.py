@@ -186,6 +186,7 @@ def test_health_is_the_worst_members_after_the_run():
 @pytest.mark.parametrize(
     "text",
     [
+        "Time,Date,powerMicrowatts,Power Factor\n12:00:00Z,2026-01-31,15e5,1\n12:00:01Z,2026-01-31,25e5,1",  # noqa: E501
         "time,watts\n1769860800,1.5\n1769860801,2.5\n",
         "\ufeffMy meter\r\n\r\nTimestamp;Voltage;Power (mW)\r\n1769860801000;5;2500,0\r\n1769860800000;5;1500\r\n;;\r\n",  # noqa: E501
         'power\tdate\n"1.5 W"\t2026-01-31T12:00:00Z\n2500mW\t2026-01-31 13:00:01+01:00\n',
@@ -201,6 +202,11 @@ def test_a_meters_csv_as_loggers_write_it(tmp_path, text):
     [
         ("1,2\n", "m.csv:1: there is no heading"),
         ("time,watts\n01/02/2026 12:00:00,1\n", "m.csv:2: '01/02/2026 12:00:00' is not a time"),
+        ("time,Power (mWh)\n", "m.csv:1: exactly one column must be power"),
+        ("time,Power,unit\n1769860800,2500,mW\n", "m.csv:1: exactly one column must be power"),
+        ("time,power_dBm\n", "m.csv:1: the unit of 'power_dBm' is unknown"),
+        ("time,watts\n1769860800,1,5\n", "m.csv:2: the line has 3 columns"),
+        ("time,watts\n", "no readings"),
         ("time,watts\n0.5,1\n", "m.csv:2: '0.5' is not a time"),
         ("time,watts\n1769860800,n/a\n", "m.csv:2: 'n/a' is not a power"),
     ],

@@ -56,7 +56,6 @@ def test_depths_share_their_offsets_and_other_samples_do_not():
         ({"affinity": "mid"}, {"host": BOARD}, "no middle cluster"),
         ({"affinity": "0+9"}, {}, "CPU 9 is absent"),
         ({"ncq_depth": "1"}, {}, "no ncq_depth setting"),
-        ({"size": "200g"}, {"target": DISK}, "more than the device has"),
     ],
 )
 def test_what_a_host_cannot_do_is_skipped_with_the_reason(values, facts, reason):
@@ -137,3 +136,28 @@ def test_clones_get_ranges_of_their_own_on_a_device():
     plan = plan_for("sweep", values, target=DISK, allow_erase=["S1"])
     assert f"offset_increment={GIB}" in plan.points[0].job.text
     assert f"size={3 * GIB}" in plan.preparations[0].text
+
+
+def test_a_device_that_is_too_small_is_refused():
+    plan = plan_for("sweep", {"rw": "read", "size": "200g"}, target=DISK)
+    assert "holds 100 GiB, and the jobs need 200 GiB" in plan.refusals[0]
+
+
+@pytest.mark.parametrize(("line", "gib"), [("", 100), ("size=100%", 100), ("size=5%", 5)])
+def test_a_job_may_take_its_size_from_a_device(tmp_path, line, gib):
+    (tmp_path / "job.fio").write_text(f"[a]\nrw=randread\n{line}\n[b]\nrw=read\n{line}\n")
+    plan = plan_for(tmp_path / "job.fio", target=DISK)
+    assert not plan.refusals
+    assert plan.points[0].job.text.count(f"size={gib * GIB}\n") == 2
+
+
+def test_a_file_that_is_only_written_is_created_by_each_sample(tmp_path):
+    (tmp_path / "job.fio").write_text(
+        "[global]\nsize=1m\ngroup_reporting\n[log]\nrw=write\n[over]\nrw=write\noverwrite=1\n"
+        "[fill]\nrw=write\nfilename=shared\n[back]\nrw=read\nfilename=shared\n"
+    )
+    plan = plan_for(tmp_path / "job.fio")
+    assert plan.points[0].fresh == ["log.0.0"]
+    assert "filename=over.0.0:shared\n" in plan.preparations[0].text
+    assert plan.points[0].job.text.count("new_group") == 4
+    assert plan.space_bytes == {0: 3 * MIB}

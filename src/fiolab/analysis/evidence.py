@@ -86,6 +86,10 @@ class Evidence:
         }
         return [flag for flag, applies in raised.items() if applies]
 
+    @property
+    def _paced(self) -> bool:
+        return any(key in job.options for _, job in self._jobs for key in ("rate", "rate_iops"))
+
     def _moved(self, direction: str) -> int:
         return sum(result.io_bytes for result in self.results if result.direction == direction)
 
@@ -110,18 +114,20 @@ class Evidence:
         )
 
     def _not_queued(self) -> bool:
+        # At any depth, it does the I/O in the call that submits it, which clat leaves out.
+        if any(job.ioengine == "libaio" and not job.direct for _, job in self._jobs):
+            return True
         queued = [job for _, job in self._jobs if job.iodepth > 1]
         for job in queued:
             # With these, iodepth is the buffer of the threads that verify.
             if job.number("verify_async"):
                 return False
-            if job.ioengine in SYNCHRONOUS_ENGINES or (job.ioengine == "libaio" and not job.direct):
+            if job.ioengine in SYNCHRONOUS_ENGINES:
                 return True
             # glibc serves each file's requests in turn.
             if job.ioengine == "posixaio" and job.number("nrfiles", 1) == 1:
                 return True
-        paced = any(key in job.options for job in queued for key in ("rate", "rate_iops"))
-        if paced or not queued or not self.counters.device or self.seconds < _SHORTEST_S:
+        if self._paced or not queued or not self.counters.device or self.seconds < _SHORTEST_S:
             return False
         # Far below one, requests wait somewhere above the device, as under a cgroup's limit.
         depth = self.counters.device.queued_s / self.seconds
@@ -160,4 +166,6 @@ class Evidence:
             return True
         # Or others left it none, and it needs enough for that to matter.
         cpu, needy = self.counters.cpu, any(used >= 10 for used, _ in shares.values())
-        return bool(needy and cpu and cpu.idle_s + cpu.iowait_s < 0.03 * cpu.total_s)
+        return bool(
+            needy and not self._paced and cpu and cpu.idle_s + cpu.iowait_s < 0.03 * cpu.total_s
+        )

@@ -126,9 +126,18 @@ def conclude(folder: RunFolder) -> Exit:
     from fiolab.collect.load import load_run
     from fiolab.report.page import write_report
 
-    run = load_run(folder.path)
-    write_report([run], folder.report)
-    code = worst(summarize(run), announce(run))
+    code = Exit.OK
+    try:
+        run = load_run(folder.path)
+        code = worst(summarize(run), announce(run))
+        write_report([run], folder.report)
+    except (OSError, KeyboardInterrupt) as error:
+        cause = f" ({error.strerror})" if isinstance(error, OSError) else ""
+        again = f"fiolab report {shlex.quote(str(folder.path))}"
+        tell(f"\nThe report was not written{cause}. The samples are safe, and `{again}` writes it.")
+        if isinstance(error, KeyboardInterrupt):
+            raise
+        return worst(code, Exit.INCOMPLETE)
     say(f"\nReport: {folder.report}", "bold")
     return code
 

@@ -1,5 +1,6 @@
 """The `fiolab` command. Each subcommand is the `command` of one module, loaded on demand."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -58,6 +59,10 @@ def fiolab() -> None:
 
 
 def main() -> None:
+    # Whatever the locale, a name with an accent must not end the command.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     sys.exit(run(sys.argv[1:]))
 
 

@@ -1,5 +1,6 @@
 """`fiolab status`"""
 
+import shlex
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -49,5 +50,6 @@ def command(run: Path, fleet: "Fleet") -> Exit:
         done = done and progress.state == "done" and not any(notes)
     table(["Host", "Samples", "State", "Asked", ""], rows, right=[1])
     if not followed and not (done and folder.report.exists()):
-        say(f"\nNo fiolab is following this run. `fiolab resume {run}` completes and reports it.")
+        resume = f"fiolab resume {shlex.quote(str(run))}"
+        say(f"\nNo fiolab is following this run. `{resume}` completes and reports it.")
     return Exit.OK if done else Exit.INCOMPLETE

@@ -33,7 +33,10 @@ def summarize(run: Run) -> Exit:
         for name, experiment in run.manifest.experiments.items():
             own = [m for m in found[host.name, target.name] if m.like.experiment == name]
             if own and len(measured) <= _MOST_TARGETS:
-                say(f"\n  {name}: {experiment.title}", "cyan")
+                say(
+                    f"\n  {name}" + (f": {experiment.title}" if experiment.title != name else ""),
+                    "cyan",
+                )
                 _figures(experiment, own)
                 if answers := [
                     f
@@ -51,7 +54,10 @@ def summarize(run: Run) -> Exit:
 
 def _figures(experiment: Experiment, own: Sequence[Measurement]) -> None:
     dimensions = varying(own) or ["job"]
-    metrics = [metric for metric in experiment.headline if any(m.values(metric) for m in own)]
+    # Completion latency leaves out the wait for a sync, and for buffered libaio the I/O itself.
+    beside = ["lat_mean_ns"] if any("not-queued" in m.flags for m in own) else []
+    wanted = dict.fromkeys([*experiment.headline, *beside, "sync_p99_ns"])
+    metrics = [metric for metric in wanted if any(m.values(metric) for m in own)]
     rows = [
         [
             *(_value(experiment, name, m) for name in dimensions),
@@ -113,4 +119,5 @@ def _gaps(run: Run) -> None:
     counts = Counter(sample.status for sample in run.samples)
     tally = ", ".join(f"{count:,} {status}" for status, count in counts.items())
     state = "Complete" if run.complete else "Incomplete"
+    state = "Nothing applies" if run.complete and "ok" not in counts else state
     say(f"{state}: {plural(counts.total(), 'sample')}, {tally}.")

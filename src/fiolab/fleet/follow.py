@@ -152,6 +152,7 @@ class Follower:
             self._repeat_more()
             return
         if runner == "dead" and todo:
+            self.remote.call(["visits"], command("fetched", *self._stored))
             # Its test files stay, so that a resumed run need not write them again.
             troubles.append(
                 f"the runner was killed, or the host rebooted. {_RESUME}; "
@@ -164,6 +165,8 @@ class Follower:
             if stopped:
                 progress.state = "stopped"
                 troubles.append(f"the run was stopped. {_RESUME}.")
+            elif runner == "absent":
+                troubles.append(f"the host no longer holds the run; was it cleaned? {_RESUME}.")
             else:
                 cause = status.text("log") or "is the disk of fiolab_state_dir full?"
                 troubles.append(f"the runner ended early ({cause}). {_RESUME}.")
@@ -173,8 +176,8 @@ class Follower:
     def _forget(self) -> list[str]:
         """Lets the host delete its copies, once ours are on the disk."""
         self.folder.flush()
-        self._stored = []
-        kept = self.remote.call(["visits"], "forget").readings[""].all("kept")
+        lines, self._stored = (command("fetched", *self._stored), "forget"), []
+        kept = self.remote.call(["visits"], *lines).readings[""].all("kept")
         return [f"{path} could not be removed; `fiolab clean` tries again." for path in kept]
 
     def _repeat_more(self) -> None:

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
+
+import yaml
 
 from fiolab import units
 from fiolab.errors import FiolabError, suggest
@@ -144,18 +147,46 @@ def _labels(labels: object) -> dict[str, str]:
     return {str(key): str(value) for key, value in labels.items()}
 
 
+@cache
+def _files(sources: tuple[str, ...]) -> dict[Path, list[str]]:
+    """The lines of the inventory's files, less comments."""
+    tops = [
+        top
+        for s in map(Path, sources)
+        for top in (s, s.parent / "host_vars", s.parent / "group_vars")
+    ]
+    return {
+        file: [line.partition("#")[0] for line in file.read_text(errors="replace").split("\n")]
+        for top in tops
+        for file in (top, *sorted(top.rglob("*")))
+        if file.is_file()
+    }
+
+
+@cache
+def _reinterpreted(sources: tuple[str, ...]) -> dict[str, str]:
+    """Unquoted values that YAML reads as some other number, such as 010 and 1:30, by key."""
+    odd = re.compile(r"([\w-]+): +(0\d+|0[xob]\w+|\d+(?:[:_]\d+)+)\s*(?:[,}]|$)")
+    return dict(
+        pair for lines in _files(sources).values() for line in lines for pair in odd.findall(line)
+    )
+
+
+def check_numbers(entry: HostEntry, sources: Iterable[str]) -> None:
+    for key, typed in _reinterpreted(tuple(sources)).items():
+        if entry.labels.get(key) == str(yaml.safe_load(typed)) != typed:
+            raise Mistake(
+                typed, f"the label {typed} was read as {entry.labels[key]}. Put it in quotes."
+            )
+
+
 def locate(mistake: Mistake, host: str, sources: Iterable[str]) -> FiolabError:
     """Ansible's public interface keeps no line numbers, so the files are searched."""
     word = re.compile(rf"(?<![\w/]){re.escape(mistake.word)}(?![\w/])")
-    for source in map(Path, sources):
-        beside = [source.parent / "host_vars", source.parent / "group_vars"]
-        for file in (f for top in (source, *beside) for f in (top, *sorted(top.rglob("*")))):
-            if not file.is_file():
-                continue
-            lines = file.read_text(errors="replace").split("\n")
-            hits = [n for n, line in enumerate(lines) if word.search(line.partition("#")[0])]
-            own = next((n for n, line in enumerate(lines) if host in line), 0)
-            if hits:
-                line = next((n for n in hits if n >= own), hits[0]) + 1
-                return FiolabError(f"{file}:{line}: for host {host}, {mistake}")
+    for file, lines in _files(tuple(sources)).items():
+        hits = [n for n, line in enumerate(lines) if word.search(line)]
+        own = next((n for n, line in enumerate(lines) if host in line), 0)
+        if hits:
+            line = next((n for n in hits if n >= own), hits[0]) + 1
+            return FiolabError(f"{file}:{line}: for host {host}, {mistake}")
     return FiolabError(f"For host {host}, {mistake}")

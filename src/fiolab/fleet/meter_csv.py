@@ -9,47 +9,66 @@ from fiolab.errors import FiolabError
 from fiolab.plan.document import read_text
 
 _MAX_BYTES = 512 * 2**20
-_TIME = re.compile(r"time|date|epoch", re.IGNORECASE)
-_POWER = re.compile(r"power|watt|(?<![a-z])m?w(?![a-z])", re.IGNORECASE)
-_UNITS = {"uw": 1e-6, "µw": 1e-6, "μw": 1e-6, "mw": 1e-3, "milliwatts": 1e-3, "kw": 1e3}
+_POWER = re.compile(r"power|watt|(?<![a-z])[muµμk]?w(?![a-z])", re.IGNORECASE)
+_NOT_POWER = re.compile(r"factor|hour|wh\b|energy|apparent|reactive", re.IGNORECASE)
+_PREFIXES = {"": 1, "m": 1e-3, "milli": 1e-3, "k": 1e3, "kilo": 1e3}
+_PREFIXES |= dict.fromkeys(("u", "µ", "μ", "micro"), 1e-6)
+_UNIT = re.compile(rf"(?:({'|'.join(_PREFIXES)})w(?:atts?)?)?")
+_HEADING = "Start the file with: time,watts"
 
 
 def read_csv(path: Path) -> list[tuple[float, float]]:
     """Seconds since the epoch, and watts. A time without a zone is this machine's local time."""
     lines = read_text(path, _MAX_BYTES).split("\n")
-    start, delimiter, columns = _heading(path, lines)
-    heading = next(csv.reader([lines[start]], delimiter=delimiter))
-    scale = _scale(heading[columns[1]])
-    points = []
-    for number, row in enumerate(csv.reader(lines[start + 1 :], delimiter=delimiter), start + 2):
-        if not "".join(row).strip() or row[0].lstrip().startswith("#") or row == heading:
-            continue
-        try:
-            moment, power = (row[column].strip() for column in columns)
-            points.append((_time(moment), _watts(power, delimiter, scale)))
-        except (ValueError, IndexError) as error:
-            cause = error if isinstance(error, ValueError) else "a column is missing"
-            raise FiolabError(f"{path}:{number}: {cause}. Mend or delete the line.") from None
+    start, delimiter, heading = _heading(path, lines)
+    points, rows = [], csv.reader(lines[start + 1 :], delimiter=delimiter)
+    try:
+        times, power, scale = _columns(heading)
+        for row in rows:
+            if not "".join(row).strip() or row[0].lstrip().startswith("#") or row == heading:
+                continue
+            if len(row) <= max(power, *times) or any(row[len(heading) :]):
+                raise ValueError(f"the line has {len(row)} columns, not {len(heading)}. Mend it")
+            moment = _time(" ".join(row[column].strip() for column in times))
+            points.append((moment, _watts(row[power].strip(), delimiter, scale)))
+    except (ValueError, csv.Error) as error:
+        raise FiolabError(f"{path}:{start + 1 + rows.line_num}: {error}.") from None
+    if not points:
+        raise FiolabError(f"{path} has no readings under its heading. Export them again.")
     return sorted(points)
 
 
-def _heading(path: Path, lines: list[str]) -> tuple[int, str, tuple[int, int]]:
+def _heading(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
     for index, line in enumerate(lines[:50]):
         for delimiter in ",;\t|":
-            names = next(csv.reader([line], delimiter=delimiter), [])
-            times = [n for n, name in enumerate(names) if _TIME.search(name)]
-            powers = [n for n, name in enumerate(names) if _POWER.search(name) and n not in times]
-            if len(times) == len(powers) == 1:
-                return index, delimiter, (times[0], powers[0])
-    raise FiolabError(
-        f"{path}:1: there is no heading with one column of time and one of power. "
-        "Start the file with: time,watts"
-    )
+            names = next(csv.reader([line[:10_000]], delimiter=delimiter), [])
+            if names[1:] and _named(names, "time|date|epoch") and any(map(_POWER.search, names)):
+                return index, delimiter, names
+    raise FiolabError(f"{path}:1: there is no heading with a time and a power. {_HEADING}")
 
 
-def _scale(text: str, default: float = 1) -> float:
-    words = re.findall(r"[^\W\d_]+", text.lower())
-    return next((_UNITS[word] for word in words if word in _UNITS), 1 if words else default)
+def _named(heading: list[str], words: str) -> list[int]:
+    return [n for n, name in enumerate(heading) if re.search(words, name, re.IGNORECASE)]
+
+
+def _columns(heading: list[str]) -> tuple[list[int], int, float]:
+    """The columns that make up the time, that of the power, and its unit in watts."""
+    times = _named(heading, "time|date|epoch")
+    if sorted(heading[n].strip().lower() for n in times) == ["date", "time"]:
+        times.sort(key=lambda n: heading[n].strip().lower())
+    elif times[1:]:
+        raise ValueError(
+            f"{' and '.join(heading[n] for n in times)} could each be the time. Keep one"
+        )
+    powers = [n for n, name in enumerate(heading) if _POWER.search(name) and n not in times]
+    powers = [n for n in powers if not _NOT_POWER.search(heading[n])]
+    if len(powers) != 1 or _named(heading, r"^\s*units?\s*$"):
+        raise ValueError(f"exactly one column must be power, with its unit in its name. {_HEADING}")
+    name = heading[powers[0]]
+    unit = _UNIT.fullmatch(re.sub(r"power|active|real|total|average|avg|[\W\d_]", "", name.lower()))
+    if not unit:
+        raise ValueError(f"the unit of '{name}' is unknown. Name the column watts, or power_mW")
+    return times, powers[0], _PREFIXES[unit[1] or ""]
 
 
 def _time(text: str) -> float:
@@ -67,7 +86,7 @@ def _time(text: str) -> float:
 
 
 def _watts(text: str, delimiter: str, scale: float) -> float:
-    match = re.fullmatch(r"[+-]?(\d*[.,]?\d+(?:[eE][+-]?\d+)?)\s*([muµμk]?W)?", text)
+    match = re.fullmatch(r"[+-]?(\d*[.,]?\d+(?:[eE][+-]?\d+)?)\s*(?:([muµμk]?)W)?", text)
     if not match or (delimiter == "," and "," in text):
         raise ValueError(f"'{text}' is not a power like 4.25")
-    return float(match[1].replace(",", ".")) * _scale(match[2] or "", scale)
+    return float(match[1].replace(",", ".")) * (scale if match[2] is None else _PREFIXES[match[2]])

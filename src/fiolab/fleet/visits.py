@@ -16,7 +16,7 @@ from fiolab.errors import FiolabError
 from fiolab.fleet import standalone
 from fiolab.fleet.ansible import Order
 from fiolab.fleet.follow import Follower
-from fiolab.fleet.inventory import Mistake, host_entry, locate
+from fiolab.fleet.inventory import Mistake, check_numbers, host_entry, locate
 from fiolab.fleet.meters import store_csv
 from fiolab.fleet.remote import Execute, HostError, Remote
 from fiolab.fleet.start import Refused, start
@@ -39,10 +39,13 @@ class Visit:
     order: Order
 
     def entry(self, host: str) -> HostEntry:
+        sources = self.variables["ansible_inventory_sources"]
         try:
             entry = host_entry(host, self.variables["hostvars"][host], self.order.targets)
+            if entry.labels:
+                check_numbers(entry, sources)
         except Mistake as mistake:
-            raise locate(mistake, host, self.variables["ansible_inventory_sources"]) from None
+            raise locate(mistake, host, sources) from None
         entry.allow_erase, entry.erase_contents = self.order.allow_erase, self.order.erase_contents
         return entry
 

@@ -15,7 +15,8 @@ FLAGS = {
         "Use direct I/O or a larger size, on a target that is not in memory.",
     ),
     "not-queued": Flag(
-        "A queue was asked for, but the device got one request at a time.",
+        "A queue was asked for, but the device got one request at a time. With buffered libaio, "
+        "completion latency also leaves out the I/O itself: read the total latency.",
         "Use libaio or io_uring with direct I/O; if you did, the CPU could not fill the queue.",
     ),
     "foreign-io": Flag(
@@ -24,7 +25,7 @@ FLAGS = {
     ),
     "cpu-bound": Flag(
         "fio had no CPU time to spare, so the device may be faster than this.",
-        "Use larger blocks or more jobs to find the device's own limit.",
+        "Stop any other work on the host, or use larger blocks or more jobs.",
     ),
     "throttled": Flag(
         "The host slowed itself down for heat during the sample.",

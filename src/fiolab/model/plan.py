@@ -77,6 +77,8 @@ class Point(Record):
     warm_up: Job | None = None
     # Positions in the plan's preparations.
     needs: list[int] = []
+    # Files to delete before each sample, which creates them.
+    fresh: list[str] = []
     settings: list[Setting] = []
     cached: bool = False
 

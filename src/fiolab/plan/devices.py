@@ -1,5 +1,6 @@
 """Raw block devices: who may write to one, and how a job's files become ranges of it."""
 
+import re
 from dataclasses import dataclass, field
 
 from fiolab.model.facts import TargetFacts
@@ -60,11 +61,27 @@ def objection(entry: TargetEntry, facts: TargetFacts) -> str | None:
     return None
 
 
+def sized(jobfile: JobFile, capacity: int) -> JobFile:
+    """As fio does on a device: a percentage is of its capacity, and no size means all the rest."""
+    sections = []
+    for name, job in jobfile.jobs():
+        for option in ("size", "io_size", "offset", "offset_increment"):
+            if share := re.fullmatch(r"(\d+)%", job.options.get(option, "")):
+                job.options[option] = str(capacity * int(share[1]) // 100 // 4096 * 4096)
+        if not {"size", "filesize"} & job.options.keys():
+            start = job.number("offset") + (job.numjobs - 1) * job.number("offset_increment")
+            # The clones of such a job share the device, as they would under a bare fio.
+            job.options |= {"size": str(max(capacity - start, job.bs)), "filename": _NODE}
+        elif job.number("size") == capacity // 4096 * 4096:
+            job.options["filename"] = _NODE
+        sections.append(Section(name, job.options))
+    return JobFile(sections)
+
+
 @dataclass
 class Ranges:
     """Gives each file of one point a range of the device, in order of first use."""
 
-    capacity: int
     end: int = 0
     _starts: dict[str, int] = field(default_factory=dict)
 
@@ -83,11 +100,8 @@ class Ranges:
             raise Unavailable(NEEDS_FILES)
         length = max(files.values())
         stride = -(-length // MIB) * MIB
-        start = self._starts.setdefault(next(iter(files)), self.end)
-        needed = start + stride * (len(files) - 1) + length
-        if needed > self.capacity:
-            raise Unavailable(f"it needs {format_size(needed)}, more than the device has")
-        self.end = max(self.end, start + stride * len(files))
+        start = self._starts.setdefault(next(iter(files)), -(-self.end // MIB) * MIB)
+        self.end = max(self.end, start + stride * (len(files) - 1) + length)
         for option in _FILE_OPTIONS:
             section.options.pop(option, None)
         section.set("filename", _NODE)

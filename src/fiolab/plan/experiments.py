@@ -38,9 +38,10 @@ def read_job_file(path: Path) -> Chosen:
         title=path.stem,
         question=f"How fast are the jobs in {path.name}?",
         template=path.name,
+        headline=["iops", "bytes_per_s", "clat_p99_ns", "sync_p99_ns"],
         charts=[
             Chart(title=METRICS[name].label, kind="bar", x="job", y=[name])
-            for name in ("iops", "bytes_per_s", "clat_p99_ns")
+            for name in ("iops", "bytes_per_s", "clat_p99_ns", "sync_p99_ns")
         ],
     )
     return _chosen(path, experiment, {path.name: text})

@@ -32,6 +32,8 @@ def make_plan(manifest: Manifest, entry: HostEntry, host: Host) -> Plan:
             # Defragmenting takes a second copy for a moment.
             twice = manifest.chosen[position].experiment.defragment
             space += max(((used | made).get(name, 0) for name in twice), default=0)
+            if target.facts.kind == "block":
+                space = max((draft.device_bytes for draft in fresh), default=0)
             plan.space_bytes[number] = max(plan.space_bytes[number], space)
             _evict_first(target.facts, fresh, used | made)
             layout = _layout(target.facts, fresh, used, made, devices.may_erase(own, target.facts))
@@ -107,6 +109,7 @@ def _add(
             job=draft.job,
             warm_up=draft.warm_up,
             needs=[need(job) for job in (layout, draft.prepare) if job and draft.job],
+            fresh=draft.fresh,
             settings=draft.settings,
             cached=draft.cached,
         )

@@ -35,6 +35,8 @@ class Draft:
     # Files by length: those to lay out, and those that the experiment's own jobs create.
     used: dict[str, int] = field(default_factory=dict)
     made: dict[str, int] = field(default_factory=dict)
+    # Files that each sample creates anew, as they would be under a bare fio.
+    fresh: list[str] = field(default_factory=list)
     # Whether its jobs leave pages in the cache, and whether it must start with none.
     caches: bool = False
     cold: bool = False
@@ -87,7 +89,11 @@ def expected_params(chosen: Chosen) -> list[dict[str, Value]]:
 
 def try_out(chosen: Chosen) -> None:
     """Renders for an ordinary host, so that faults show before a real one is touched."""
-    if not list(itertools.islice(drafts(chosen, *ordinary()), 200)):
+    host, target = ordinary()
+    if chosen.experiment.template.lower().endswith(".fio"):
+        # It may be meant for a raw device, where a job needs no size.
+        target.kind = "block"
+    if not list(itertools.islice(drafts(chosen, host, target), 200)):
         excluded = " or ".join(f"`{condition}`" for condition in chosen.experiment.exclude)
         if not any(word in excluded for word in ("host.", "target.")):
             raise FiolabError(
@@ -107,32 +113,48 @@ def _fill(draft: Draft, chosen: Chosen, templates: Templates, context: dict[str,
 
     def render(name: str | None) -> JobFile | None:
         parsed = jobfile.parse(templates.render(name, context), name) if name else None
+        if not (parsed and parsed.jobs()):
+            return None
+        if target.kind == "block":
+            parsed = devices.sized(parsed, target.capacity_bytes or 0)
         # With threads there is one process to kill; a forked worker would outlive its parent.
-        return parsed.with_defaults({"thread": ""}) if parsed and parsed.jobs() else None
+        return parsed.with_defaults({"thread": ""})
 
     prepare, warm_up = render(experiment.prepare), render(experiment.warm_up)
     if (measured := render(experiment.template)) is None:
         raise FiolabError(f"{experiment.template} holds no job. Add a section such as [read].")
     draft.made = longest(files_of(name, job) for name, job in (prepare.jobs() if prepare else ()))
+    created: dict[str, int] = {}
     for name, job in (*(warm_up.jobs() if warm_up else ()), *measured.jobs()):
         _check_applies(job, host, target)
         draft.caches = draft.caches or not job.direct
         if job.switch("create_on_open"):
             draft.made = longest([draft.made, files_of(name, job)])
+        elif _creates(job) and target.kind != "block":
+            created = longest([created, files_of(name, job)])
         else:
             draft.used = longest([draft.used, files_of(name, job)])
+    draft.fresh = [name for name in created if name not in draft.used | draft.made]
+    draft.used = longest([draft.used, {n: size for n, size in created.items() if n in draft.used}])
+    draft.made = longest([draft.made, {name: created[name] for name in draft.fresh}])
     draft.cold = all(job.switch("invalidate", default=True) for _, job in measured.jobs())
     if target.kind == "block":
         # A device's cache is dropped when its last user closes it, so it cannot be kept warm.
         if experiment.defragment or "extents" in experiment.collect or (warm_up and draft.cached):
             raise Unavailable(devices.NEEDS_FILES)
-        ranges = devices.Ranges(target.capacity_bytes or 0)
+        ranges = devices.Ranges()
         prepare, warm_up = (each and ranges.place(each) for each in (prepare, warm_up))
         measured = ranges.place(measured)
         draft.device_bytes = ranges.end
     draft.prepare = estimate(prepare, target) if prepare else None
     draft.warm_up = estimate(warm_up, target) if warm_up else None
     draft.job = estimate(_instrumented(measured, cpus), target)
+
+
+def _creates(job: Workload) -> bool:
+    """Written beforehand, its file would turn small appends into reads and writes."""
+    writes_only = job.rw in ("write", "randwrite") and not job.switch("overwrite")
+    return writes_only and job.switch("allow_file_create", default=True)
 
 
 def _check_applies(job: Workload, host: HostFacts, target: TargetFacts) -> None:
@@ -155,7 +177,11 @@ def _instrumented(measured: JobFile, cpus: list[int]) -> JobFile:
         {"write_bw_log": "", "write_lat_log": "", "log_avg_msec": window}
     )
     creates = any(job.switch("create_on_open") for _, job in measured.jobs())
+    grouped = [job for _, job in measured.jobs() if job.switch("group_reporting")]
     for section in measured.sections:
+        # Or fio would report several jobs as one, under the first one's name.
+        if grouped[1:] and section.name != "global":
+            section.set("new_group", "")
         if cpus and (section.name == "global" or "cpus_allowed" in section.options):
             section.set("cpus_allowed", ",".join(map(str, cpus)))
         # The next repeat needs the files that were laid out; they all go at the end.

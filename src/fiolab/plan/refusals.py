@@ -47,6 +47,11 @@ def refusal(
     if facts.kind == "block":
         if any(job.writes for job in jobs) and (problem := devices.objection(target, facts)):
             return problem
+        if (needed := plan.space_bytes[number]) > (facts.capacity_bytes or 0):
+            return (
+                f"{target.path} holds {units.format_size(facts.capacity_bytes or 0)}, and the jobs "
+                f"need {units.format_size(needed)}. Use a smaller --scale or size."
+            )
     elif problem := _too_small(target, facts, plan.space_bytes[number], bool(heavy)):
         return problem
     if (written := sum(job.written_bytes for job in jobs)) > manifest.max_written_bytes:

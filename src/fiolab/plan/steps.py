@@ -119,6 +119,8 @@ def _experiment(
             yield _call("cool_to", round(manifest.cool_to * 1000), round(manifest.cool_limit))
         for setting in point.settings:
             yield _call("setting", setting.name, setting.value, *setting.files)
+        if point.fresh:
+            yield _call("remove", *point.fresh)
         if point.warm_up:
             yield _call(
                 "warm_up", point.warm_up.time_limit, job_text(point.warm_up, manifest.id, sample)

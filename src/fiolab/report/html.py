@@ -1,12 +1,13 @@
 """What every HTML page shares. Pages extend `base.html.j2`, which has the stylesheet."""
 
+import re
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 import orjson
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from fiolab import __version__, assets, units
 from fiolab.errors import FiolabError
@@ -50,6 +51,11 @@ def _encodable(value: object) -> object:
     return value.encode(errors="replace").decode() if isinstance(value, str) else value
 
 
+def _with_code(message: object) -> Markup:
+    """A message for the terminal, with what it has in backticks set as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(message))))
+
+
 def _inline(*patterns: str) -> Markup:
     """The files of `reports/` that match, joined as they are."""
     files = [path for pattern in patterns for path in sorted(assets.REPORTS.glob(pattern))]
@@ -66,5 +72,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(version=__version__, inline=_inline, plotly_script=plotly_script)
-    environment.filters.update(embedded_json=embedded_json, plural=units.plural)
+    environment.filters.update(
+        embedded_json=embedded_json, plural=units.plural, with_code=_with_code
+    )
     return environment

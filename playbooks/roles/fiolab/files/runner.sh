@@ -167,9 +167,24 @@ setting() {
     [ -n "$found" ] || outcome="skipped=the host has no $name setting here"
 }
 
+# remove FILE...: for the sample to create anew.
+remove() {
+    rm -f "$@"
+    flush .
+}
+
+# A target that is full or read-only fails every sample alike. They are left for `resume`.
+blame_target() {
+    local said
+    said=$(grep -hsoE 'Read-only file system|No space left on device' "$@" | head -n 1)
+    [ -z "$said" ] || abandon "fio cannot write in $place or $state: $said. Mend that, then resume."
+}
+
 # warm_up LIMIT JOB
 warm_up() {
-    [ -n "$outcome" ] || unmeasured "$1" "$2" || outcome="failed=the warm-up failed: $line"
+    if [ -n "$outcome" ] || unmeasured "$1" "$2"; then return 0; fi
+    outcome="failed=the warm-up failed: $line"
+    blame_target "$run/log.$number"
 }
 
 # measure LIMIT JOB
@@ -194,6 +209,7 @@ measure() {
     put_back
     # A sample that was cut short is not kept.
     proceed
+    if [ -s "$sample/fio.log" ]; then blame_target "$sample/fio.log"; fi
     mv ./*_bw.*.log ./*_clat.*.log "$sample" 2>/dev/null
     flush . "$sample"
     if [ -e "$run/out/$id" ]; then rm -rf "$run/out/$id"; fi # left short by a power cut
