@@ -1,17 +1,29 @@
 """Gives fiolab's steps the connection that Ansible has to a host. No module is sent."""
 
+import gc
 import signal
 from contextlib import suppress
 
+from ansible import constants
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ansible.plugins.action import ActionBase
 
 from fiolab.fleet.ansible import Order
 from fiolab.fleet.remote import HostError, Unreachable
 from fiolab.fleet.visits import Visit, perform
+from fiolab.model.record import Record
 
 # After the user's own options, which therefore win.
 _KEEPALIVE = "-o ServerAliveInterval=10 -o ServerAliveCountMax=3"
+
+# Ansible loads this once, then forks for each visit. What is built here, no fork builds again.
+for _record in Record.__subclasses__():
+    _record.model_rebuild()
+# A fork's garbage collector would copy every page that it looks at.
+gc.freeze()
+if Order.from_environment().controller:
+    # Waking 1,000 times a second would disturb a local sample. Only ansible.cfg can set this.
+    constants.DEFAULT_INTERNAL_POLL_INTERVAL = max(constants.DEFAULT_INTERNAL_POLL_INTERVAL, 0.02)
 
 
 class _Late(BaseException):

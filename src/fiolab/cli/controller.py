@@ -4,6 +4,7 @@ import shlex
 import signal
 import time
 from contextlib import closing, suppress
+from importlib import import_module
 from pathlib import Path
 
 from fiolab.cli.options import inventory_source
@@ -89,6 +90,7 @@ def drive(
         }
         try:
             playbook = Playbook("run", fleet, order, f"--skip-tags=report,{skip or 'report'}")
+            _ready_conclusion()
             results = playbook.wait(meanwhile)
         finally:
             for number, handler in handlers.items():
@@ -117,6 +119,15 @@ def _record_failure(folder: RunFolder, name: str, message: str) -> None:
         host.write_progress(progress)
     except OSError:
         tell(f"{name}: {message}")
+
+
+def _ready_conclusion() -> None:
+    """Loads what `conclude` needs while Ansible starts: on another core, and before any sample."""
+    from fiolab.report.html import compile_report
+
+    for name in ("cli.summary", "cli.verdicts", "collect.load", "report.page"):
+        import_module(f"fiolab.{name}")
+    compile_report()
 
 
 def conclude(folder: RunFolder) -> Exit:

@@ -43,7 +43,7 @@ class Follower:
         while time.time() < due and not abandoned():
             if self.stop_requested() and not self._stop_sent and not self.progress.lost:
                 return
-            time.sleep(0.1)
+            time.sleep(min(max(due - time.time(), 0), 0.5))
 
     def poll(self, may_linger: bool = False) -> None:
         """A lost connection is no failure until the host's patience has run out."""

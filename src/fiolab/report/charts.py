@@ -63,7 +63,9 @@ def fits(answer: Answer) -> list[dict[str, Any]]:
     return [
         {
             "target": subject.index,
-            "workloads": sorted(chosen_workloads(answer.section, spec.where | dict(slope.case))),
+            "workloads": sorted(
+                chosen_workloads(answer.section, _single(spec.where) | dict(slope.case))
+            ),
             "metric": finding.metric,
             "x": spec.x,
             "fixed": fixed.value,
@@ -75,6 +77,11 @@ def fits(answer: Answer) -> list[dict[str, Any]]:
         for fixed, slope in pairwise(finding.quantities)
         if (fixed.name, slope.name) == ("fixed", "slope")
     ]
+
+
+def _single(where: Mapping[str, list[Value]]) -> dict[str, Value]:
+    """Where a finding lists several values, each is a case, which names it."""
+    return {name: values[0] for name, values in where.items() if len(values) == 1}
 
 
 def chosen_workloads(section: Section, where: Mapping[str, Value]) -> set[int]:
