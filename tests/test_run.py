@@ -95,6 +95,16 @@ def test_each_fault_costs_only_its_host_or_sample(fiolab, tmp_path):
     assert not list((tmp_path / "flaky-target").iterdir())
 
 
+def test_resume_measures_a_target_that_has_been_mended(fiolab, tmp_path):
+    hosts = inventory(tmp_path, here=local(tmp_path, "here", tmp_path, tmp_path / "late"))
+    fiolab("run", *TINY, "--repeats", 1, "-i", hosts, "--out", "run", code=3)
+    first, _ = rows(tmp_path / "run")
+    (tmp_path / "late").mkdir()
+    fiolab("resume", "run")
+    assert [row["status"] for row in rows(tmp_path / "run")] == ["ok", "ok"]
+    assert rows(tmp_path / "run")[0] == first
+
+
 def test_a_refusal_everywhere_runs_nothing_and_leaves_nothing(fiolab, tmp_path):
     hosts = inventory(tmp_path, here=local(tmp_path))
     done = fiolab("run", "sweep", "--set", "size=900t", "-i", hosts, code=2)

@@ -10,7 +10,8 @@ from ansible.plugins.action import ActionBase
 
 from fiolab.fleet.ansible import Order
 from fiolab.fleet.remote import HostError, Unreachable
-from fiolab.fleet.visits import Visit, perform
+from fiolab.fleet.visits.steps import perform
+from fiolab.fleet.visits.visit import Visit
 from fiolab.model.record import Record
 
 # After the user's own options, which therefore win.

@@ -36,7 +36,9 @@ def start(remote: Remote, manifest: Manifest, folder: HostFolder) -> Progress:
     collected = folder.collected()
     begun = collected or folder.read_progress().started or manifest.id in host.facts.runs
     if begun and (earlier := folder.read_plan()):
-        _check_same(read_host(folder.read_entry(), folder.facts.read_bytes()), host)
+        _check_same(read_host(folder.read_entry(), folder.facts.read_bytes()), host, earlier)
+        if earlier.refusals.keys() - plan.refusals.keys():
+            write_whole(folder.facts, raw)
         plan = _carry_over(earlier, plan, host)
         revise_plan(manifest, folder, plan)
     else:
@@ -79,9 +81,9 @@ def _refuse_if_busy(holder: str | None) -> None:
         raise Refused(f"the host is busy with {holder}. Wait for it, or end it with `fiolab stop`.")
 
 
-def _identity(host: Host) -> dict[str, object]:
+def _identity(host: Host, refused: Collection[int]) -> dict[str, object]:
     known: dict[str, object] = {"the kernel": host.facts.kernel, "fio": host.facts.fio_version}
-    for target in host.targets:
+    for target in (t for number, t in enumerate(host.targets) if number not in refused):
         facts = target.facts
         # Elsewhere the id follows the device's number, which a reboot may change.
         lasting = facts.filesystem_id if facts.filesystem in ("ext4", "btrfs") else None
@@ -90,8 +92,8 @@ def _identity(host: Host) -> dict[str, object]:
     return known
 
 
-def _check_same(before: Host, now: Host) -> None:
-    was, current = _identity(before), _identity(now)
+def _check_same(before: Host, now: Host, plan: Plan) -> None:
+    was, current = _identity(before, plan.refusals), _identity(now, plan.refusals)
     if changed := [name for name in was if was[name] != current.get(name)]:
         raise Refused(
             f"{' and '.join(changed)} changed since the run began, so new samples would not "
@@ -103,7 +105,16 @@ def _carry_over(earlier: Plan, fresh: Plan, host: Host) -> Plan:
     """The earlier plan, with the sysfs paths of today: a reboot may rename the disks."""
     if [point.params for point in earlier.points] != [point.params for point in fresh.points]:
         raise Refused("the host no longer has the points that it began with. Start a new run.")
-    for old, new in zip(earlier.points, fresh.points, strict=True):
+    # A target that was refused has nothing to carry over, and may have been mended.
+    offset = len(earlier.preparations)
+    if mended := earlier.refusals.keys() - fresh.refusals.keys():
+        earlier.preparations += fresh.preparations
+    for index, (old, new) in enumerate(zip(earlier.points, fresh.points, strict=True)):
+        if old.target in mended:
+            earlier.points[index] = new.model_copy(
+                update={"needs": [offset + n for n in new.needs]}
+            )
+            earlier.refusals.pop(old.target, None)
         if old.settings and new.skip:
             raise Refused(f"{new.skip}. Resume with the options that the run began with.")
         old.settings = new.settings

@@ -4,10 +4,16 @@
   run_once: true
   register: _fiolab_opened
 
-# Every host is started before any is waited for.
+# No host waits to be started: this stays to follow one only if each has a fork of its own.
 - name: Plan, and start the runner
   fiolab:
     step: start
+  register: _fiolab_started
+  tags: start
+
+- name: Leave the hosts that have ended already
+  ansible.builtin.meta: end_host
+  when: _fiolab_started.over | default(false)
   tags: start
 
 - name: Follow the hosts
