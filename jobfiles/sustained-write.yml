@@ -4,6 +4,7 @@ notes: >
   One pass of direct sequential writes. A cache needs idle time to empty, so rest the device
   first; for the same reason there is one repeat.
 heavy: true
+find_write_cache: true
 prepare: reserve.fio.j2
 template: sustained-write.fio.j2
 repeats: 1

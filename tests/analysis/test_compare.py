@@ -2,8 +2,8 @@ import math
 
 import pytest
 
-from fiolab.analysis.compare import compare
-from fiolab.analysis.compare_sides import Side
+from fiolab.analysis.compare.judge import compare
+from fiolab.analysis.compare.sides import Side
 from fiolab.errors import Exit, FiolabError
 from tests.simulations import compare as simulation
 from tests.synthetic import make_host, make_run, spoil

@@ -1,10 +1,14 @@
+import json
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from fiolab.analysis.qualify.findings import qualification_findings
 from fiolab.analysis.qualify.judge import judge
 from fiolab.analysis.repeats import may_revise, revise
+from fiolab.collect.health import health_metrics
+from fiolab.collect.readings import Readings
 from fiolab.errors import Exit
 from fiolab.plan import catalog
 from fiolab.plan.limits import read_profile
@@ -274,3 +278,82 @@ def test_precision_costs_less_than_a_fixed_count():
     found = simulation.precision(trials=2000)
     assert found.samples <= 0.6 * found.fixed_half
     assert found.reached > 0.995
+
+
+@pytest.mark.parametrize(("count", "outcome"), [(2, "inconclusive"), (40, "pass")])
+def test_further_repeats_do_not_dilute_a_stall(tmp_path, count, outcome):
+    profile = write_profile(tmp_path, "require: clat_max_ns < 100 ms")
+    check = only(profile_run(profile, [25] + [1000] * (count - 1)))
+    assert (check.outcome, check.value) == ("fail", 200e6)
+    assert only(profile_run(profile, [1000] * count)).outcome == outcome
+
+
+def test_limits_for_other_targets_are_named(tmp_path):
+    def target(*limits):
+        both = "{experiment: sweep, set: {rw: randread}}, integrity"
+        profile = write_profile(tmp_path, "require: intact", *limits, experiments=both)
+        return judge(profile_run(profile, 1)).targets[0]
+
+    speed = "name: Speed, experiment: sweep, require: iops >= 900"
+    assert target(f"{speed}, models: Acne*").outcome == "inconclusive"
+    assert target(f"{speed}, groups: primray").notes == [
+        "not judged, since it is set only for other targets: Speed"
+    ]
+
+
+@pytest.mark.parametrize(("status", "outcome"), [("ok", "pass"), ("failed", "inconclusive")])
+def test_integrity_beside_a_profile_is_judged(status, outcome):
+    run, beside = profile_run("sd-a1", 10**5), profile_run("integrity")
+    run.manifest = run.manifest.model_copy()
+    run.manifest.chosen = run.manifest.chosen + beside.manifest.chosen
+    run.samples += beside.samples
+    if status == "failed":
+        spoil(run.samples[-1], reason="Input/output error")
+    verdict = judge(run)
+    assert (verdict.outcome, verdict.targets[0].checks[-1].metric) == (outcome, "intact")
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "intact"),
+    [
+        ("integrity", "rw=randread", False),
+        ("sustained-write", "rw=write", False),
+        ("mine", "rw=read\nverify=crc32c", True),
+        ("mine", "rw=read\nverify=null", False),
+        ("mine", "rw=randrw\nverify=crc32c\ntime_based\nruntime=1", False),
+    ],
+)
+def test_the_job_decides_what_is_verified_and_not_its_name(tmp_path, name, options, intact):
+    (path := tmp_path / f"{name}.fio").write_text(f"[job]\nsize=1m\n{options}\n")
+    run = profile_run(path)
+    assert [target.outcome for target in judge(run).targets] == ["pass"] * intact
+    assert [found.title for found in qualification_findings(run)] == ["Data integrity"] * intact
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "outcome"),
+    [
+        ([], [], "pass"),
+        ([True], [True], "pass"),
+        ([True], [], "inconclusive"),
+        ([True, True], [True], "inconclusive"),
+        ([False], [], "fail"),
+        ([False], [True], "fail"),
+    ],
+)
+def test_health_that_goes_silent_does_not_pass(tmp_path, before, after, outcome):
+    def read(disks):
+        lines = (f"smartctl={json.dumps({'smart_status': {'passed': ok}})}\n" for ok in disks)
+        return Readings("".join(lines).encode())[""]
+
+    limits = "require: iops >= 1", "require: health_passed >= 1, optional: true"
+    run = profile_run(write_profile(tmp_path, *limits))
+    for sample in run.samples:
+        sample.evidence = health_metrics(read(before), read(after))
+    assert judge(run).outcome == outcome
+
+
+def test_json_names_each_checks_workload(floor):
+    (check,) = words.as_json(judge(profile_run(floor, 2000)))["targets"][0]["checks"]
+    assert (check["experiment"], check["direction"], check["value"]) == ("sweep", "read", 2000)
+    assert check["params"]["rw"] == "randread" and check["job"]

@@ -66,7 +66,7 @@ def test_a_device_that_never_settles_says_so_and_does_not_pass(tmp_path):
     assert judge(run).targets[0].checks[0].reason == "not steady after 25 rounds"
     assert revise(run) == {}
     check = judge(profile_run(profile, SETTLING, scale="quick")).targets[0].checks[0]
-    assert (check.outcome, check.mean, check.samples) == ("pass", 1000, 5)
+    assert (check.outcome, check.value, check.samples) == ("pass", 1000, 5)
 
 
 def cliff(*levels, noise=0.05, seed=0):

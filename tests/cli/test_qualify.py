@@ -52,7 +52,7 @@ def test_table_json_junit_and_report(imported, capsys, tmp_path, least, code, ou
     assert qualify(imported, "--profile", profile, "--format=json") == code
     verdict = json.loads(capsys.readouterr().out)
     (check,) = verdict["targets"][0]["checks"]
-    assert (verdict["outcome"], check["mean"], check["threshold"]) == (outcome, 50, least)
+    assert (verdict["outcome"], check["value"], check["threshold"]) == (outcome, 50, least)
 
 
 def test_a_profile_for_another_workload_decides_nothing(imported, capsys, tmp_path):
@@ -67,7 +67,10 @@ def test_derive_from_an_import(imported, capsys, tmp_path):
     qualify(imported, "--profile", good, "--format=json")
     verdict = json.loads(capsys.readouterr().out.partition("\n")[2])
     check = verdict["targets"][0]["checks"][0]
-    assert (check["samples"], check["threshold"]) == (5, pytest.approx(check["mean"] / 2, rel=0.01))
+    assert (check["samples"], check["threshold"]) == (
+        5,
+        pytest.approx(check["value"] / 2, rel=0.01),
+    )
     good.write_text("edited")
     assert qualify(imported, "--derive", good) == 2
     assert good.read_text() == "edited"

@@ -193,3 +193,13 @@ def test_mangled_files_reach_the_report_without_a_traceback(real, write):
         Path(f"a/{number}.json").write_text(json.dumps(document))
     run = imported("a", code=3)
     assert run.samples and run.problems
+
+
+def test_a_copy_is_no_further_sample_of_its_host(write, capsys):
+    for path in ("a/1.json", "a/2.json", "a/run2/1.json", "b/1.json"):
+        write(f"in/{path}", rw="read")
+    assert fiolab(["import", "in", "--out", "apart"]) == 0
+    assert [sample.host for sample in load_run(Path("apart")).samples] == ["a", "b"]
+    assert "2.json was passed over: it is a copy of in/a/1.json" in capsys.readouterr().err
+    assert fiolab(["import", "in", "--host", "one", "--out", "together"]) == 0
+    assert len(load_run(Path("together")).samples) == 1

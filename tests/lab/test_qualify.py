@@ -56,7 +56,7 @@ def test_below_a1_fails_and_well_above_passes(run, fiolab, tmp_path):
     verdict = json.loads(fiolab("qualify", "run", "--format=json", code=1).stdout)
     below, above = ({c["limit"]: c for c in t["checks"]} for t in verdict["targets"])
     assert [target["outcome"] for target in verdict["targets"]] == ["fail", "pass"]
-    assert below["Random read"]["mean"] == pytest.approx(900, rel=0.15)
+    assert below["Random read"]["value"] == pytest.approx(900, rel=0.15)
     assert (below["Random read"]["outcome"], below["Random write"]["outcome"]) == ("fail", "pass")
     assert above["Random read"]["low"] > 1500
     assert "FAIL: 2 targets, 1 fail, 1 pass" in (tmp_path / "run/report.html").read_text()

@@ -8,9 +8,9 @@ from fiolab.errors import FiolabError
 from fiolab.model.profile import Profile
 from fiolab.plan import catalog
 from fiolab.plan.choose import choose
-from fiolab.plan.derive import derive
 from fiolab.plan.limits import read_profile
 from fiolab.plan.requirements import parse_requirement
+from fiolab.report.derive import derive
 from tests.profiles import profile_run, write_profile
 from tests.synthetic import make_host
 
@@ -136,4 +136,18 @@ def test_the_manuals_example(tmp_path):
     manual = (Path(__file__).parents[2] / "docs/profiles.md").read_text()
     (path := tmp_path / "example.yml").write_text(manual.split("```yaml\n")[1].split("```")[0])
     limits = read_profile(path).limits_for(["primary"], "ACME NVMe 2TB")
-    assert [limit.value for limit in limits] == [2e9, 1e7, 0.8, 0, 5]
+    assert [limit.value for limit in limits] == [2e9, 1e7, 0.8, 0, 10]
+
+
+@pytest.mark.parametrize("more", ["", "limits: [{require: iops > 1}]\n"])
+def test_a_profile_within_a_suite_or_profile_is_refused(tmp_path, more):
+    (path := tmp_path / "outer.yml").write_text(f"title: T\nexperiments:\n  - sd-a1\n{more}")
+    with pytest.raises(FiolabError, match=r"outer.yml:3.*'sd-a1' is a profile"):
+        choose([str(path)])
+
+
+def test_a_derived_profile_cannot_pass_a_model_that_it_never_saw(tmp_path):
+    hosts = [make_host("a"), make_host("b", model="B")]
+    path = derived(profile_run("ssd-acceptance", 1000, hosts, scale="quick"), tmp_path)
+    (target,) = judge(profile_run(path, 1, [make_host("c", model="C")])).targets
+    assert (target.checks[0].outcome, target.outcome) == ("pass", "inconclusive")

@@ -5,8 +5,8 @@ python -m tests.simulations.compare
 
 import numpy as np
 
-from fiolab.analysis.compare import compare
-from fiolab.analysis.compare_sides import Side
+from fiolab.analysis.compare.judge import compare
+from fiolab.analysis.compare.sides import Side
 from fiolab.errors import Exit
 from tests.synthetic import make_run
 

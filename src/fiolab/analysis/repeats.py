@@ -8,7 +8,7 @@ from fiolab.analysis.qualify import checks
 from fiolab.analysis.qualify.devices import Device, devices
 from fiolab.analysis.qualify.judge import looks_at
 from fiolab.model.manifest import Manifest
-from fiolab.model.profile import FEWEST_SAMPLES, INTACT
+from fiolab.model.profile import FEWEST_SAMPLES
 from fiolab.model.record import Value
 from fiolab.model.run import Run, Sample
 
@@ -52,15 +52,17 @@ def _withdrawn(device: Device) -> dict[PointKey, int]:
 def _undecided(manifest: Manifest, device: Device) -> Iterator[list[Sample]]:
     profile = manifest.profile
     for limit in profile.limits_for(device.host.groups, device.model) if profile else ():
-        found = device.matches(limit.subject) if limit.subject and limit.metric != INTACT else []
+        found = device.matches(limit.subject) if limit.subject and limit.on_figure else []
         for match in [] if isinstance(found, str) else found:
             looks = looks_at(manifest, match.samples[0].experiment)
             values = checks.figures(limit, match)
             if len(values) < len(match.samples) or match.samples[0].experiment in device.rounds:
                 continue
-            if limit.relative:
+            if limit.relative and not limit.by_worst:
                 # Its peers are on other hosts, so aim to be sure of a device that is like them.
                 decided = looks.precise(values, abs(1 - limit.value) / 2)
+            elif limit.by_worst:
+                decided = True
             else:
                 check = checks.check_figures(limit, match, limit.value, looks)
                 decided = check.outcome != "inconclusive"

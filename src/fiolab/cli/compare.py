@@ -11,8 +11,8 @@ from fiolab.cli.terminal import say, table
 from fiolab.errors import Exit, FiolabError
 
 if TYPE_CHECKING:
-    from fiolab.analysis.compare import Comparison
-    from fiolab.analysis.compare_sides import Side
+    from fiolab.analysis.compare.judge import Comparison
+    from fiolab.analysis.compare.sides import Side
     from fiolab.model.run import Run
 
 # Takes the place of --vs among the paths. No argument can hold a NUL.
@@ -49,8 +49,8 @@ class _Command(click.Command):
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["table", "markdown", "json", "html"]),
-    default="table",
+    type=click.Choice(["text", "markdown", "json", "html"]),
+    default="text",
     show_default=True,
 )
 def command(
@@ -71,13 +71,13 @@ def command(
       fiolab compare RUN --host pi4 --host pi5
       fiolab compare RUN --target /mnt/ext4 --target /mnt/xfs
     """
-    from fiolab.analysis.compare import check_metrics, compare
+    from fiolab.analysis.compare.judge import check_metrics, compare
     from fiolab.report import compare as report
 
     check_metrics(settings["metrics"])
     a, b = _sides(paths, hosts, targets)
     comparison = compare(a, b, **settings)
-    if form == "table":
+    if form == "text":
         _print(comparison)
     else:
         write = {"markdown": report.as_markdown, "json": report.as_json, "html": report.as_html}
@@ -86,7 +86,7 @@ def command(
 
 
 def _sides(paths: Sequence[str], hosts: Sequence[str], targets: Sequence[str]) -> list["Side"]:
-    from fiolab.analysis.compare_sides import Side
+    from fiolab.analysis.compare.sides import Side
 
     for option, names in (("--host", hosts), ("--target", targets)):
         if len(names) > 2:

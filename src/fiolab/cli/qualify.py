@@ -23,7 +23,7 @@ _TOLERANCE = 0.1
 @click.option("--junit", type=_FILE, help="Also write the verdict as JUnit XML.")
 @click.option("--report", type=_FILE, help="Also write an HTML report with this verdict on top.")
 @click.option(
-    "--format", "form", type=click.Choice(["table", "json"]), default="table", show_default=True
+    "--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True
 )
 @click.option("--derive", type=_FILE, help="Judge nothing: write a profile from this good run.")
 @click.option(
@@ -51,7 +51,7 @@ def command(
     from fiolab.report.junit import junit as as_junit
     from fiolab.report.verdicts import as_json
 
-    if derive and (profile or junit or report or form != "table"):
+    if derive and (profile or junit or report or form != "text"):
         raise FiolabError("--derive gives no verdict. Use it with --tolerance alone.")
     if derive:
         return _derive(load_run(folder), derive, _TOLERANCE if tolerance is None else tolerance)
@@ -78,8 +78,8 @@ def command(
 def _derive(run: "Run", path: Path, tolerance: float) -> Exit:
     from tempfile import TemporaryDirectory
 
-    from fiolab.plan.derive import derive
     from fiolab.plan.limits import read_profile
+    from fiolab.report.derive import derive
     from fiolab.units import plural
 
     if path.suffix.lower() not in (".yml", ".yaml"):

@@ -27,7 +27,7 @@ _MOST_LINES = 10
 @click.option("--experiment", metavar="NAME", multiple=True, help="Accept only in these.")
 @click.option("--reason", metavar="TEXT", default="", help="Why; kept in RESULTS/accepted.json.")
 @click.option(
-    "--format", "form", type=click.Choice(["table", "json"]), default="table", show_default=True
+    "--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True
 )
 def command(
     results: Path, min_change: float, accept: bool, reason: str, form: str, **only: tuple[str, ...]

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -30,7 +31,17 @@ def health(target: Section) -> dict[str, float]:
 def health_metrics(before: Section, after: Section) -> dict[str, float]:
     """As after the run: the figures from before would pass a drive that then failed."""
     first, last = health(before), health(after)
-    return last | {f"{name}_change": last[name] - first[name] for name in last if name in first}
+    found = last | {f"{name}_change": last[name] - first[name] for name in last if name in first}
+    if first.get("health_passed") == 0:
+        found["health_passed"] = 0
+    # Counted, so that one silent disk of a volume shows too.
+    if lost := (_readings(before) - _readings(after)).total():
+        found["health_readings_lost"] = lost
+    return found
+
+
+def _readings(target: Section) -> Counter[str]:
+    return Counter(name for name, value in _figures(target) if isinstance(value, int | float))
 
 
 def _figures(target: Section) -> Iterator[tuple[str, Any]]:

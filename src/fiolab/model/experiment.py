@@ -50,6 +50,8 @@ class Experiment(Record):
     heavy: bool = False
     # Repeats are rounds, and end once this holds.
     steady_state: SteadyState | None = None
+    # Look in each sample's bandwidth log for the point where a write cache runs out.
+    find_write_cache: bool = False
     # Optional collectors.
     collect: list[Literal["extents", "activity", "cores"]] = []
     # The metrics that stand for the experiment in summaries and comparisons.

@@ -1,6 +1,7 @@
 """A profile as a run stores it: its limits, each with the workload that it applies to."""
 
 import operator
+from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from typing import Literal
 
@@ -13,6 +14,17 @@ INTACT = "intact"
 
 Comparison = Literal[">=", ">", "<=", "<"]
 _OPERATORS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
+
+
+def verifies(options: Mapping[str, str]) -> bool:
+    """Whether a job with these options checks the data that it reads back."""
+    method = options.get("verify", "pattern" if "verify_pattern" in options else "0")
+    if method in ("0", "none", "null", "?") or options.get("do_verify") == "0":
+        return False
+    # A timed job that writes never comes to its verifying pass.
+    writes = options.get("rw", options.get("readwrite", "read")).partition(":")[0]
+    timed = options.get("time_based", "0") != "0" and writes not in ("read", "randread")
+    return not timed or "verify_backlog" in options
 
 
 class Subject(Record):
@@ -49,12 +61,25 @@ class Limit(Record):
     def floor(self) -> bool:
         return self.comparison.startswith(">")
 
+    @property
+    def on_figure(self) -> bool:
+        """On a workload's figure, as opposed to integrity or health."""
+        return self.subject is not None and self.metric != INTACT
+
+    @property
+    def by_worst(self) -> bool:
+        """A mean of maxima would let further repeats dilute a stall that was seen."""
+        return self.metric == "clat_max_ns" and not self.floor
+
     def met(self, value: float, threshold: float) -> bool:
         return bool(_OPERATORS[self.comparison](value, threshold))
 
+    def for_groups(self, groups: list[str]) -> bool:
+        return not self.groups or not {"all", *groups}.isdisjoint(self.groups)
+
     def applies(self, groups: list[str], model: str | None) -> bool:
-        in_group = not self.groups or not {"all", *groups}.isdisjoint(self.groups)
-        return in_group and (not self.models or any(_is(model, each) for each in self.models))
+        for_model = not self.models or any(_is(model, each) for each in self.models)
+        return for_model and self.for_groups(groups)
 
 
 def _is(model: str | None, pattern: str) -> bool:

@@ -5,12 +5,17 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from fiolab.errors import Exit
-from fiolab.model.profile import Profile
+from fiolab.model.profile import Profile, Subject
 
 Outcome = Literal["pass", "fail", "inconclusive"]
 # Worst first.
 OUTCOMES: tuple[Outcome, ...] = ("fail", "inconclusive", "pass")
 _EXITS = {"pass": Exit.OK, "fail": Exit.FAILED, "inconclusive": Exit.INCOMPLETE}
+
+
+def outcome_of(code: Exit) -> Outcome:
+    """What every command's JSON says of the whole. It follows the exit code."""
+    return "pass" if code == Exit.OK else "fail" if code == Exit.FAILED else "inconclusive"
 
 
 def worst_outcome(outcomes: Iterable[Outcome]) -> Outcome:
@@ -29,17 +34,20 @@ class Check:
     reason: str | None = None
     comparison: str | None = None
     threshold: float | None = None
-    mean: float | None = None
+    # The mean of the repeats; of a maximum or a health reading, the worst.
+    value: float | None = None
     low: float | None = None
     high: float | None = None
     confidence: float | None = None
     samples: int = 0
-    # How far the mean is on the right side of the threshold, as a share of it.
+    # How far the value is on the right side of the threshold, as a share of it.
     margin: float | None = None
     first_bad_offset: int | None = None
     flags: tuple[str, ...] = ()
     # Where the workload was not quite the profile's.
     notes: tuple[str, ...] = ()
+    # None where the check belongs to no one workload.
+    subject: Subject | None = None
 
 
 @dataclass(frozen=True)

@@ -84,6 +84,12 @@ def _load_suite(
             raise document.error(place, str(error)) from None
         if path.resolve() in within:
             raise document.error(place, "this suite includes itself. Remove the entry.")
+        if path.suffix.lower() != ".fio" and is_profile(Document(path)):
+            raise document.error(
+                place,
+                f"'{entry.experiment}' is a profile, whose limits would be lost here. "
+                "Name it on the command line, or copy its experiments and limits.",
+            )
         members = _load(path, scale, within)
         chosen = [one for one, _ in members]
         # Every scale is checked, so that a typo does not wait for the day that it is used.

@@ -8,7 +8,7 @@ from fiolab.errors import FiolabError, suggest
 from fiolab.model import metrics
 from fiolab.model.experiment import Experiment
 from fiolab.model.manifest import Chosen
-from fiolab.model.profile import INTACT, Limit, Profile, Subject
+from fiolab.model.profile import INTACT, Limit, Profile, Subject, verifies
 from fiolab.model.record import Value
 from fiolab.model.workload import Workload
 from fiolab.plan import jobfile
@@ -155,7 +155,7 @@ def _select(
             hint = suggest(text, shown) if having else suggest(name, names)
             message = f"none of the profile's points has {name}={text}. {hint}"
             raise document.error((*place, "where", name), message)
-    if metric == INTACT and not (found := [c for c in found if "verify" in c.subject.options]):
+    if metric == INTACT and not (found := [c for c in found if verifies(c.subject.options)]):
         message = "nothing here verifies its data. Add the experiment `integrity`, and name it."
         raise document.error((*place, "require"), message)
     return found

@@ -5,8 +5,8 @@ import math
 import re
 from typing import get_args
 
-from fiolab.analysis.compare import Comparison, Verdict
-from fiolab.analysis.compare_sides import Side
+from fiolab.analysis.compare.judge import Comparison, Verdict
+from fiolab.analysis.compare.sides import Side
 from fiolab.analysis.measurements import Like
 from fiolab.report.compare_tables import Section, outline
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import get_args
 
-from fiolab.analysis.compare import TAIL_NOISE, Comparison, Pair, Verdict
-from fiolab.analysis.compare_sides import Place
+from fiolab.analysis.compare.judge import TAIL_NOISE, Comparison, Pair, Verdict
+from fiolab.analysis.compare.sides import Place
 from fiolab.analysis.measurements import Like
 from fiolab.model.flags import FLAGS
 from fiolab.model.metrics import METRICS

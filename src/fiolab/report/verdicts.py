@@ -1,7 +1,6 @@
 """A verdict in words and as JSON, the same for the terminal, JUnit and the report."""
 
 from collections import Counter
-from dataclasses import asdict
 from typing import Any
 
 from fiolab.model import metrics
@@ -58,7 +57,7 @@ def required(check: Check) -> str:
 def measured(check: Check) -> str:
     if check.metric == INTACT:
         return {"pass": "intact", "fail": "corrupt"}.get(check.outcome, "–")
-    return "–" if check.mean is None else figure(check.metric, check.mean)
+    return "–" if check.value is None else figure(check.metric, check.value)
 
 
 def interval(check: Check) -> str:
@@ -81,7 +80,7 @@ def remark(check: Check) -> str:
 def sentence(check: Check) -> str:
     """All of a check on one line."""
     parts = []
-    if check.mean is not None:
+    if check.value is not None:
         span = f" ({interval(check)}, {plural(check.samples, 'sample')})" if interval(check) else ""
         parts.append(f"{measured(check)}{span}")
     if check.threshold is not None:
@@ -116,6 +115,54 @@ def as_json(verdict: Verdict) -> dict[str, Any]:
         "profile": profile and profile.model_dump(include={"name", "title", "version", "source"}),
         "scale": verdict.scale,
         "outcome": verdict.outcome,
-        "targets": [{**asdict(target), "outcome": target.outcome} for target in verdict.targets],
+        "targets": [_target(target) for target in verdict.targets],
         "problems": verdict.problems,
+    }
+
+
+def _target(target: TargetVerdict) -> dict[str, object]:
+    return {
+        "host": target.host,
+        "target": target.target,
+        "model": target.model,
+        "serial": target.serial,
+        "outcome": target.outcome,
+        "checks": [_check(check) for check in target.checks],
+        "outliers": [
+            {
+                "workload": found.workload,
+                "metric": found.metric,
+                "value": found.value,
+                "median": found.median,
+                "peers": found.peers,
+                "worse": found.worse,
+            }
+            for found in target.outliers
+        ],
+        "notes": target.notes,
+    }
+
+
+def _check(check: Check) -> dict[str, object]:
+    subject = check.subject
+    return {
+        "limit": check.limit,
+        "experiment": subject and subject.experiment,
+        "job": subject and subject.job,
+        "params": subject and subject.params,
+        "direction": subject and subject.direction,
+        "metric": check.metric,
+        "outcome": check.outcome,
+        "reason": check.reason,
+        "comparison": check.comparison,
+        "threshold": check.threshold,
+        "value": check.value,
+        "low": check.low,
+        "high": check.high,
+        "confidence": check.confidence,
+        "samples": check.samples,
+        "margin": check.margin,
+        "first_bad_offset": check.first_bad_offset,
+        "flags": check.flags,
+        "notes": check.notes,
     }

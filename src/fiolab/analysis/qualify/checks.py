@@ -1,5 +1,6 @@
 """Decides one limit on one target."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -7,20 +8,23 @@ from fiolab.analysis.intervals import Interval
 from fiolab.analysis.looks import Looks
 from fiolab.analysis.qualify.matching import Match
 from fiolab.model.flags import FLAGS
+from fiolab.model.manifest import Manifest
 from fiolab.model.metrics import PERCENTILES
-from fiolab.model.profile import FEWEST_SAMPLES, INTACT, Limit
+from fiolab.model.profile import FEWEST_SAMPLES, INTACT, Limit, verifies
 from fiolab.model.run import Sample
 from fiolab.model.verdict import Check, Outcome
 from fiolab.units import plural
 
 BAD_OFFSET = "first_bad_offset"
+_HEALTH_LOST = "health_readings_lost"
+_VERIFY = re.compile(r"^\s*verify(_pattern)?\s*=(?!\s*(0|none|null)\s*$)", re.MULTILINE)
 STRADDLES = "the interval includes the limit"
 # fio's latency bins are 1.6% wide, so equal percentiles do not show that there is no doubt.
 _HALF_A_BIN = 0.008
 
 
 def blank(limit: Limit, reason: str | None = None) -> Check:
-    check = Check(limit.name, limit.metric, reason=reason)
+    check = Check(limit.name, limit.metric, reason=reason, subject=limit.subject)
     if limit.metric != INTACT:
         check.comparison = limit.comparison
         check.threshold = None if limit.relative else limit.value
@@ -55,40 +59,69 @@ def check_figures(limit: Limit, match: Match, threshold: float | None, looks: Lo
     if not (values := figures(limit, match)):
         check.reason = check.reason or f"{limit.metric} was not measured"
         return check
-    interval = _widened(looks.interval(values), limit.metric)
-    check.mean, check.low, check.high = interval.mean, interval.low, interval.high
     check.samples, check.threshold = len(values), threshold
-    check.confidence = looks.confidence if len(values) > 1 else None
-    check.margin = _margin(limit, interval.mean, threshold)
+    enough = len(values) >= FEWEST_SAMPLES
+    if limit.by_worst:
+        check.value = max(values)
+        if threshold is not None:
+            check.outcome = "pass" if limit.met(check.value, threshold) else "fail"
+    else:
+        interval = _widened(looks.interval(values), limit.metric)
+        check.value, check.low, check.high = interval.mean, interval.low, interval.high
+        check.confidence = looks.confidence if len(values) > 1 else None
+        if enough and threshold is not None:
+            check.outcome = decide(limit, interval, threshold)
+    check.margin = _margin(limit, check.value, threshold)
     if len(values) < len(match.samples):
         check.reason = check.reason or f"{limit.metric} was not measured in every sample"
-    if len(values) < FEWEST_SAMPLES:
+    if not enough and check.outcome != "fail":
         few = f"{plural(len(values), 'sample')}, and a limit needs {FEWEST_SAMPLES}"
         check.reason = check.reason or few
-    elif threshold is not None:
-        check.outcome = decide(limit, interval, threshold)
-        if check.outcome == "inconclusive":
-            check.reason = check.reason or STRADDLES
-        elif check.outcome == "pass" and check.reason:
-            check.outcome = "inconclusive"
+    if check.outcome == "inconclusive" and threshold is not None:
+        check.reason = check.reason or STRADDLES
+    elif check.outcome == "pass" and check.reason:
+        check.outcome = "inconclusive"
     return check
+
+
+def health_lost(samples: Sequence[Sample]) -> bool:
+    return any(sample.evidence.get(_HEALTH_LOST) for sample in samples)
 
 
 def check_health(limit: Limit, samples: Sequence[Sample]) -> Check:
     """A reading, not a measurement: it needs no interval."""
+    lost = "health could be read before the run, but not after" if health_lost(samples) else None
     values = [s.evidence[limit.metric] for s in samples if limit.metric in s.evidence]
     if not values:
-        return blank(limit, f"{limit.metric} was not measured")
-    check = blank(limit)
-    check.mean = min(values) if limit.floor else max(values)
-    check.samples, check.margin = 1, _margin(limit, check.mean, limit.value)
-    check.outcome = "pass" if limit.met(check.mean, limit.value) else "fail"
+        return blank(limit, lost or f"{limit.metric} was not measured")
+    check = blank(limit, lost)
+    check.value = min(values) if limit.floor else max(values)
+    check.samples, check.margin = 1, _margin(limit, check.value, limit.value)
+    if not limit.met(check.value, limit.value):
+        check.outcome = "fail"
+    elif not lost:
+        check.outcome = "pass"
     return check
 
 
-def verifying(sample: Sample) -> bool:
-    """Whether it answers yes or no: does the data read back?"""
-    return sample.experiment == "integrity" or BAD_OFFSET in sample.evidence
+def verified_bytes(sample: Sample) -> int:
+    return sum(
+        result.io_bytes
+        for result in sample.results
+        if result.direction == "read" and verifies(result.options or {})
+    )
+
+
+def verifying(samples: Sequence[Sample], manifest: Manifest) -> list[Sample]:
+    """Those that answer yes or no: does the data read back? The job decides, never its name."""
+    asking = {c.name for c in manifest.chosen if any(map(_VERIFY.search, c.templates.values()))}
+
+    def meant_to(sample: Sample) -> bool:
+        if sample.status == "ok" or sample.experiment not in asking:
+            return False
+        return (job := sample.job_file()) is None or bool(_VERIFY.search(job))
+
+    return [s for s in samples if BAD_OFFSET in s.evidence or verified_bytes(s) or meant_to(s)]
 
 
 def check_intact(name: str, samples: Sequence[Sample], notes: Sequence[str] = ()) -> Check:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from fiolab import units
-from fiolab.analysis.qualify.checks import check_intact, flags_of, verifying
+from fiolab.analysis.qualify.checks import check_intact, flags_of, verified_bytes, verifying
 from fiolab.analysis.steady_state import (
     MOST_DRIFT,
     MOST_RANGE,
@@ -25,11 +25,16 @@ def qualification_findings(run: Run) -> Iterator[Finding]:
         if spec and any(sample.status == "ok" for sample in samples):
             text = _steadiness(found, spec.metric)
             yield _finding(samples, "Steady state", text, bool(found.window))
+    declaring = {name for name, one in run.manifest.experiments.items() if one.find_write_cache}
     for sample in run.samples:
-        if sample.experiment == "sustained-write" and sample.status == "ok":
+        if sample.experiment in declaring and sample.status == "ok" and sample.results:
             yield _write_cache(sample)
-        elif verifying(sample) and sample.status in ("ok", "failed"):
-            yield _integrity(sample)
+    verified: dict[tuple[str, str, str], list[Sample]] = {}
+    for sample in verifying(run.samples, run.manifest):
+        verified.setdefault((sample.host, sample.target, sample.experiment), []).append(sample)
+    for samples in verified.values():
+        if any(sample.status in ("ok", "failed") for sample in samples):
+            yield _integrity(samples)
 
 
 def _finding(
@@ -90,12 +95,12 @@ def _write_cache(sample: Sample) -> Finding:
     return _finding([sample], title, text, True, *quantities)
 
 
-def _integrity(sample: Sample) -> Finding:
-    check = check_intact("", [sample])
-    verified = units.format_size(sum(result.io_bytes for result in sample.results))
+def _integrity(samples: Sequence[Sample]) -> Finding:
+    check = check_intact("", samples)
+    verified = units.format_size(sum(map(verified_bytes, samples)))
     text = {
         "pass": f"All {verified} read back as written.",
         "fail": f"Corrupt: {check.reason}. Do not use this device.",
         "inconclusive": f"Not shown: {check.reason}.",
     }[check.outcome]
-    return _finding([sample], "Data integrity", text, check.outcome != "inconclusive")
+    return _finding(samples, "Data integrity", text, check.outcome != "inconclusive")

@@ -1,6 +1,7 @@
 """Judges every target of a run."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from statistics import fmean, median
 
 from fiolab.analysis.looks import ONE_LOOK, Looks
@@ -21,7 +22,7 @@ def judge(run: Run, profile: Profile | None = None) -> Verdict:
     """Against `profile`, else the run's own. With neither, integrity alone is judged."""
     profile = profile or run.manifest.profile
     verdict = Verdict(run.name, profile, run.manifest.scale, problems=list(run.problems))
-    if not profile and not any(map(checks.verifying, run.samples)):
+    if not profile and not checks.verifying(run.samples, run.manifest):
         return verdict
     fleet = devices(run)
     apart = outliers(fleet)
@@ -30,7 +31,8 @@ def judge(run: Run, profile: Profile | None = None) -> Verdict:
         facts = device.target.facts
         own = TargetVerdict(device.host.name, device.target.name, device.model, facts.serial)
         own.outliers = apart.get(device, [])
-        for limit in profile.limits_for(device.host.groups, device.model) if profile else ():
+        limits = profile.limits_for(device.host.groups, device.model) if profile else []
+        for limit in limits:
             check = _check(limit, device, peers, run.manifest)
             if limit.optional and _unavailable(limit, check, device):
                 own.notes.append(f"not judged, since the host cannot measure it: {limit.name}")
@@ -38,10 +40,30 @@ def judge(run: Run, profile: Profile | None = None) -> Verdict:
                 own.checks.append(check)
         if profile and not own.checks:
             own.notes.append("no limit of the profile applies to this group and model")
-        own.checks += _integrity(device, own.checks, profile)
+        if profile:
+            _account_for_the_rest(own, profile, limits, device)
+        own.checks += _integrity(device, own.checks, limits, run.manifest)
         if profile or own.checks:
             verdict.targets.append(own)
     return verdict
+
+
+def _account_for_the_rest(
+    own: TargetVerdict, profile: Profile, applied: list[Limit], device: Device
+) -> None:
+    """Names the limits of which no variant applies. A model with no figure to meet cannot pass."""
+    names = {limit.name for limit in applied}
+    rest = [limit for limit in profile.limits if limit.name not in names]
+    unknown_model = not any(limit.on_figure for limit in applied) and any(
+        limit.on_figure and limit.for_groups(device.host.groups) for limit in rest
+    )
+    whom = f"model {device.model or 'unknown'}, groups {', '.join(device.host.groups) or 'none'}"
+    for limit in {limit.name: limit for limit in rest}.values():
+        if not own.checks or not applied or (unknown_model and limit.on_figure):
+            blank = checks.blank(limit, f"it is set only for other targets ({whom})")
+            own.checks.append(replace(blank, threshold=None))
+        else:
+            own.notes.append(f"not judged, since it is set only for other targets: {limit.name}")
 
 
 def looks_at(manifest: Manifest, name: str) -> Looks:
@@ -70,7 +92,8 @@ def _check_match(
     limit: Limit, match: Match, device: Device, peers: "_Peers", manifest: Manifest
 ) -> Check:
     if limit.metric == INTACT:
-        return checks.check_intact(limit.name, match.samples, match.notes)
+        intact = checks.check_intact(limit.name, match.samples, match.notes)
+        return replace(intact, subject=limit.subject)
     experiment = match.samples[0].experiment
     threshold: float | None = limit.value
     undecidable = None
@@ -113,12 +136,16 @@ class _Peers:
             [] if isinstance(found, str) else [m for m in found if not checks.objection(m.samples)]
         )
         values = [value for match in sound for value in checks.figures(limit, match)]
-        return fmean(values) if values else None
+        if not values:
+            return None
+        return max(values) if limit.by_worst else fmean(values)
 
 
 def _unavailable(limit: Limit, check: Check, device: Device) -> bool:
     """The host lacks it, as opposed to having failed to deliver it."""
     if check.samples and limit.metric != INTACT:
+        return False
+    if not limit.subject and checks.health_lost(device.samples):
         return False
     found = device.matches(limit.subject) if limit.subject else [Match(device.samples, [])]
     statuses = set() if isinstance(found, str) else {s.status for m in found for s in m.samples}
@@ -127,10 +154,12 @@ def _unavailable(limit: Limit, check: Check, device: Device) -> bool:
     return bool(statuses) and statuses <= {"ok", "skipped"}
 
 
-def _integrity(device: Device, done: list[Check], profile: Profile | None) -> Iterator[Check]:
-    """Corruption fails a target whether or not a limit asks."""
-    corrupt = any(checks.BAD_OFFSET in sample.evidence for sample in device.samples)
-    if corrupt and not any(check.first_bad_offset is not None for check in done):
-        yield checks.check_intact(_INTEGRITY, device.samples)
-    elif not profile and (own := [s for s in device.samples if checks.verifying(s)]):
-        yield checks.check_intact(_INTEGRITY, own)
+def _integrity(
+    device: Device, done: list[Check], limits: list[Limit], manifest: Manifest
+) -> Iterator[Check]:
+    """Whatever was verified is judged, whether or not a limit asks."""
+    found = (device.matches(x.subject) for x in limits if x.subject and x.metric == INTACT)
+    covered = {s for each in found if not isinstance(each, str) for m in each for s in m.samples}
+    if rest := [s for s in checks.verifying(device.samples, manifest) if s not in covered]:
+        taken = any(check.limit == _INTEGRITY for check in done)
+        yield checks.check_intact(_INTEGRITY + ", other points" * taken, rest)

@@ -20,6 +20,7 @@ from fiolab.store.folder import RunFolder, file_name, new_run_id
 
 def create_run(sources: Sources, out: Path, host: str | None, labels: Mapping[str, str]) -> Run:
     hosts = [host] * len(sources.read) if host else name_hosts(sources.read)
+    hosts = _pass_over_copies(sources, hosts)
     files = [
         ImportedFile(path=path, host=printable(name))
         for path, name in zip(_places(sources.read), hosts, strict=True)
@@ -47,6 +48,19 @@ def create_run(sources: Sources, out: Path, host: str | None, labels: Mapping[st
     manifest.chosen = [Chosen(name=EXPERIMENT, definition=digest([]), experiment=experiment)]
     folder.write_manifest(manifest)
     return run
+
+
+def _pass_over_copies(sources: Sources, hosts: list[str]) -> list[str]:
+    """A copy is no further sample of its host. Gives the hosts of the sources that remain."""
+    first: dict[object, tuple[Source, str]] = {}
+    for source, host in zip(sources.read, hosts, strict=True):
+        # The short logs of two jobs can be alike, so a log must have the same name too.
+        whose = tuple(output.host or host for output in source.outputs) or (host, source.path.name)
+        twin, _ = first.setdefault((whose, source.digest), (source, host))
+        if twin is not source:
+            sources.notes.append(f"{source.path} was passed over: it is a copy of {twin.path}.")
+    sources.read = [source for source, _ in first.values()]
+    return [host for _, host in first.values()]
 
 
 def printable(text: str) -> str:

@@ -32,6 +32,7 @@ class Source:
     in_folder: bool
     # Empty for a log.
     outputs: list[Output]
+    digest: bytes
 
 
 @dataclass
@@ -70,8 +71,9 @@ def read_sources(paths: Sequence[Path]) -> Sources:
             if twin != path and _unzipped(twin) == _unzipped(path):
                 continue
             if twin != path and outputs:
-                sources.notes.append(f"{path} is a copy of {twin.name}, and counts as a repeat.")
-            sources.read.append(Source(path, in_folder, outputs))
+                sources.notes.append(f"{path} was passed over: it is a copy of {twin}.")
+                continue
+            sources.read.append(Source(path, in_folder, outputs, digest))
     return sources
 
 

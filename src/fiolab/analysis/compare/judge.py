@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from fiolab.analysis.compare_ratios import Ratio, Runs, ratios
-from fiolab.analysis.compare_sides import Place, Side, facing
+from fiolab.analysis.compare.ratios import Ratio, Runs, ratios
+from fiolab.analysis.compare.sides import Place, Side, facing
 from fiolab.analysis.judged import THROUGHPUT, describe, differences, goodness, judged_metrics
 from fiolab.analysis.measurements import Like, Measurement
 from fiolab.errors import Exit, FiolabError, suggest

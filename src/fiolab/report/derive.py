@@ -11,6 +11,7 @@ import yaml
 
 from fiolab.analysis.judged import goodness, judged_metrics
 from fiolab.analysis.measurements import Like, Measurement, measurements, varying
+from fiolab.analysis.qualify.checks import verified_bytes
 from fiolab.errors import FiolabError
 from fiolab.model.experiment import Experiment
 from fiolab.model.manifest import Chosen
@@ -68,7 +69,7 @@ def _from_run(draft: _Draft, run: Run, sound: list[Measurement]) -> None:
             values = {k: [_typed(chosen.experiment, k, v) for v in p.values] for k, p in parameters}
             entry = {"experiment": _reference(draft, chosen), "set": values}
             draft.experiments.append({key: value for key, value in entry.items() if value})
-        if name == "integrity":
+        if any(verified_bytes(row.sample) for each in own for row in each.rows):
             draft.limits.append({"experiment": name, "require": INTACT})
         # Points that were skipped or unsound are still in the profile, and must not be selected.
         points = {tuple(s.params.items()) for s in run.samples if s.experiment == name}

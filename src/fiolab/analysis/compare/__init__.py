@@ -1,0 +1,1 @@
+"""Compares two sides point by point. `judge.compare` is the way in."""
