@@ -6,6 +6,8 @@ import signal
 import pytest
 
 from fiolab.collect.load import load_run
+from fiolab.fleet.ansible import Fleet
+from fiolab.fleet.surveyed import surveyed
 from tests.hosts import collected, inventory, local, rows, spawn, wait_for
 from tests.lab.guests import Board, Disk, Phone
 from tests.lab.guests.fio import static_fio
@@ -23,7 +25,7 @@ SETTINGS = (
 @pytest.fixture(scope="module")
 def board(tmp_path_factory):
     static_fio("arm64")
-    disks = [Disk(iops=100, mount="/mnt/sd", kind="sd"), Disk(mount="/mnt/nvme", kind="nvme")]
+    disks = [Disk(iops=100, mount="/mnt/a"), Disk(mount="/mnt/nvme", kind="nvme"), Disk(kind="sd")]
     with Board(tmp_path_factory.mktemp("board"), disks=disks) as board:
         yield board
 
@@ -40,7 +42,7 @@ def test_a_server_a_board_and_a_phone_in_one_report(fiolab, tmp_path, board, pho
         hosts = inventory(
             tmp_path,
             server=local(tmp_path, "server", disk.path),
-            board=board.inventory_vars | {"fiolab_targets": "/mnt/sd"},
+            board=board.inventory_vars | {"fiolab_targets": "/mnt/a"},
             phone=phone.inventory_vars,
         )
         fiolab(*READS, "--set", "runtime=5", "--repeats", 1, "-i", hosts, "--out", "run")
@@ -48,9 +50,18 @@ def test_a_server_a_board_and_a_phone_in_one_report(fiolab, tmp_path, board, pho
     assert speeds == pytest.approx({"server": 300, "board": 100, "phone": 50}, rel=0.1)
     on_board, on_phone, _ = load_run(tmp_path / "run").hosts
     assert on_board.facts.clusters == ((0, 1), (2, 3))
-    assert (on_board.facts.cpu, on_board.targets[0].facts.interface) == ("4 × Cortex-A53", "SD")
+    assert on_board.facts.cpu == "4 × Cortex-A53"
     assert on_phone.targets[0].path == "/data/local/tmp"
     assert all(name in (tmp_path / "run/report.html").read_text() for name in speeds)
+
+
+def test_cards_and_drives_are_identified(board, tmp_path):
+    targets = ["/mnt/nvme", board.disks[2].device]
+    hosts = inventory(tmp_path, board=board.inventory_vars)
+    [(_, host)] = surveyed(Fleet([str(hosts)]), targets)
+    drive, card = (target.facts for target in host.targets)
+    assert (drive.interface, drive.serial) == ("NVMe", "LAB-nvme0n1")
+    assert (card.interface, card.device_model, card.capacity_bytes) == ("SD", "QEMU!", 256 << 20)
 
 
 def test_fio_is_pushed_once_and_again_only_if_it_differs(fiolab, tmp_path, board):
@@ -100,6 +111,7 @@ def test_settings_are_restored_however_a_run_ends(fiolab, tmp_path, board, tuned
     options = ["--set", "governor=powersave", "--set", f"runtime={runtime}", "--repeats", 1]
     with spawn(tmp_path, *READS, *options, "-i", hosts, "--out", "run") as running:
         wait_for(lambda: board.sh(SETTINGS).startswith("powersave powersave"), "the governor")
+        # Leaving the block closes its output, as Ctrl-C does to `fiolab run 2>&1 | tee log`.
         os.killpg(running.pid, signal.SIGINT if ending == "ctrl-c" else signal.SIGKILL)
     if ending == "killed controller":
         wait_for(lambda: board.sh(SETTINGS) == tuned, "the board to restore itself")

@@ -19,8 +19,10 @@ class Interval:
 
     @property
     def margin(self) -> float | None:
-        """Half the width, as a share of the mean."""
-        return None if self.high is None or not self.mean else abs(self.high / self.mean - 1)
+        """The reach of the wider side, as a share of the mean."""
+        if self.low is None or self.high is None or not self.mean:
+            return None
+        return max(self.high - self.mean, self.mean - self.low) / abs(self.mean)
 
 
 @cache

@@ -1,5 +1,6 @@
 """Results go to standard output, messages to standard error. Users' text is never markup."""
 
+import os
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -15,9 +16,16 @@ def console(stderr: bool = False) -> "Console":
     from rich.console import Console
 
     stream = sys.stderr if stderr else sys.stdout
+
+    class Lasting(Console):
+        def on_broken_pipe(self) -> None:
+            """Ctrl-C also ends a `| tee`, and the hosts must be stopped all the same."""
+            self.quiet = True
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+
     # In a file or a pipe, nothing is wrapped or cut to fit a screen.
     width = None if stream.isatty() else 10_000
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
+    return Lasting(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
 
 
 def say(text: str = "", style: str | None = None) -> None:
@@ -47,6 +55,7 @@ def table(
     """Prints an indented table; `right` numbers the columns that hold figures."""
     from rich.padding import Padding
     from rich.table import Table
+    from rich.text import Text
 
     figures = set(right)
     grid = Table(box=None, pad_edge=False, show_header=any(headings), header_style="dim")
@@ -56,4 +65,5 @@ def table(
         grid.add_row(*row)
     with console().capture() as capture:
         console().print(Padding(grid, (0, 0, 0, 2), expand=False))
-    print("\n".join(line.rstrip() for line in capture.get().splitlines()))
+    for line in capture.get().splitlines():
+        console().print(Text.from_ansi(line.rstrip()), soft_wrap=True)
