@@ -51,6 +51,16 @@ def parse_seconds(text: str) -> float:
     return float(parts[0] * Decimal(_SECONDS[parts[1].lower()]))
 
 
+def parse_percent(text: str) -> float:
+    """A share under 1. `5%` and `5` both give 0.05."""
+    parts = _split(text)
+    if not parts or parts[1] not in ("", "%") or (number := float(parts[0])) >= 100:
+        raise ValueError(f"'{text}' is not a percentage under 100. Write it like 5%.")
+    if 0 < number < 1 and not parts[1]:
+        raise ValueError(f"'{text}' is ambiguous. Write {number:g}% or {number * 100:g}%.")
+    return number / 100
+
+
 def cpu_list(text: str) -> list[int]:
     """CPUs as the kernel lists them (`0-1,4` or `0 1 4`) or as `--set` does (`0-1+4`)."""
     spans = re.findall(r"(\d+)(?:-(\d+))?", text)

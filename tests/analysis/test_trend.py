@@ -116,7 +116,8 @@ def test_a_regression_that_tonight_did_not_measure_is_not_forgotten():
     history = [make_night(n, [[1000], [1000 if n < 8 else 500]]) for n in range(9)]
     history.append(make_night(9, [[1000]]))
     trend = find_trend(history)
-    assert (trend.regressions, len(trend.unmeasured)) == ([], 1)
+    assert (trend.regressions, len(trend.unmeasured), trend.exit) == ([], 1, Exit.INCOMPLETE)
+    assert find_trend(history, trend.acceptance()).exit == Exit.OK
     assert "on host2" in report.notes(trend)[0]
     assert found(find_trend([*history, make_night(10, [[1000], [500]])])) == [("night-8", -0.5)]
 
@@ -136,14 +137,22 @@ def test_names_what_changed_at_that_moment_and_nothing_else():
     ]
 
 
-def test_a_cache_hit_is_named_as_a_cause_and_a_caveat():
-    runs = [make_run(night=n, seed=n, params={"bs": [4096, 8192], "n": [1]}) for n in range(8)]
-    fast = {"iops": 9000, "flags": ["cache-hit"]}
-    runs.append(make_run(night=8, params={"bs": [4096], "n": [1]}, **fast))
-    trend = find_trend(map(Night.of, runs))
-    assert report.causes(trend.alerts[0]) == ["Flags changed from none to cache-hit."]
-    assert report.notes(trend)[0].startswith("2 series had a cache hit.")
-    assert report.rows(trend, trend.improvements)[0][2:4] == ["sweep bs=4 KiB read", "IOPS"]
+def test_cache_hits_are_a_gap_and_never_the_normal():
+    def night(n):
+        fast = {"iops": 50_000, "flags": ["cache-hit"]} if 8 <= n < 18 else {}
+        return Night.of(make_run(night=n, seed=n, **fast))
+
+    history = [night(n) for n in range(19)]
+    cached = find_trend(history[:-1])
+    assert (cached.exit, cached.alerts) == (Exit.INCOMPLETE, [])
+    assert report.notes(cached)[0].startswith("2 series had a cache hit.")
+    assert find_trend(history).exit == Exit.OK
+
+
+@pytest.mark.parametrize(("speed", "alarm"), [(810, False), (790, True)])
+def test_min_change_is_a_share_of_the_normal(speed, alarm):
+    history = [make_night(n, [[each]]) for n, each in enumerate([*STEADY, speed, speed])]
+    assert bool(find_trend(history, min_change=0.2).regressions) == alarm
 
 
 def test_a_changed_definition_starts_a_new_history():

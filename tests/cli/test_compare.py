@@ -40,7 +40,8 @@ def test_json(compare):
     (pair,) = result["comparisons"]
     assert (pair["metric"], pair["verdict"], pair["job"]) == ("iops", "worse", "scan")
     assert pair["low"] < pair["ratio"] == pytest.approx(0.92) and pair["high"] < 1
-    assert [(f["fact"], f["b"]["value"]) for f in result["facts"]] == [("Label kernel", AWKWARD)]
+    assert [(f["fact"], f["b"]["value"]) for f in result["facts"]] == [("label.kernel", AWKWARD)]
+    assert result["outcome"] == "fail"
 
 
 def test_a_copy_is_no_further_run(compare):
@@ -83,3 +84,15 @@ def test_bad_input_names_the_cause(compare):
         "fleet --host a --host b --host c": "once for both sides",
     }.items():
         assert message in compare(line, 2), line
+
+
+def test_no_run_is_on_both_sides(compare):
+    def runs(line, code):
+        result = json.loads(compare(f"{line} --format json", code))
+        return [len(result[side]["runs"]) for side in "ab"]
+
+    assert runs("old old/2", 0) == [2, 1]
+    assert runs("old/0 old", 0) == [1, 2]
+    assert "the same runs" in compare("old old", 2)
+    assert runs("old fleet --host nas --host slow", 1) == [4, 4]
+    assert runs("old --vs fleet --host nas --host slow", 1) == [3, 1]

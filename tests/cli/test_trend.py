@@ -79,7 +79,7 @@ def test_a_second_measurement_is_no_night_and_clears_its_suspect(results, trend)
     again = RunFolder(import_run(results / "again", 8, {"a": 1000, "b": 1600}))
     again.write_manifest(again.read_manifest().model_copy(update={"remeasures": night.id}))
     result = trend(1, "--format", "json")
-    assert (result["runs"], result["newest"]) == (8, "bad")
+    assert (len(result["runs"]), result["newest"]) == (8, "bad")
     assert [(r["host"], r["confirmed"]) for r in result["regressions"]] == [("b", True)]
 
 
@@ -88,7 +88,7 @@ def test_copies_and_links_count_once(results, trend):
     (results / "latest").symlink_to("old/n3")
     (results / "old/loop").symlink_to(results)
     result = trend(0, "--format", "json")
-    assert (result["runs"], result["newest"]) == (7, "old/n3")
+    assert (len(result["runs"]), result["newest"]) == (7, "old/n3")
 
 
 def test_a_damaged_run_is_named_and_the_rest_are_judged(results, trend):
@@ -125,3 +125,11 @@ def test_the_index_never_changes_the_answer(results, trend):
     shutil.rmtree(results / INDEX)
     (results / INDEX).write_text("in the way, as on a read-only disk")
     assert trend(1, "--format", "json") == fresh
+
+
+def test_json_has_the_outcome_and_keys_for_facts(results, trend):
+    assert trend(0, "--format", "json")["outcome"] == "pass"
+    drop(results)
+    result = trend(1, "--format", "json")
+    assert (result["outcome"], result["runs"][-1]) == ("fail", "bad")
+    assert [fact["fact"] for fact in result["regressions"][0]["facts"]] == ["label.kernel"]

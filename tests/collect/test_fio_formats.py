@@ -7,6 +7,7 @@ import socket
 import subprocess
 import time
 from itertools import takewhile
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -46,11 +47,13 @@ def printed(tmp_path_factory):
         "both": (JOBS.replace("size=", "unified_rw_reporting=both\nsize="), EVERY),
         "grouped": (JOBS.replace("size=", "group_reporting\nsize="), EVERY),
         "decimal": (JOBS.replace("size=256k", "kb_base=1000\nsize=262144"), EVERY),
-        "status": (THROTTLED, EVERY, "--status-interval=1"),
     }
     commands["decimal"] = (commands["decimal"][0].replace("64k", "65536"), EVERY)
     started = {name: start_fio(folder / name, *command) for name, command in commands.items()}
-    return {name: apart(process.communicate(timeout=120)[0]) for name, process in started.items()}
+    texts = {name: process.communicate(timeout=120)[0] for name, process in started.items()}
+    # THROTTLED with --status-interval=1. Stored, since the reports depend on the host's load.
+    texts["status"] = Path(__file__).with_name("status-interval.txt").read_text()
+    return {name: apart(text) for name, text in texts.items()}
 
 
 @pytest.mark.parametrize("form", ["terse", "normal", "normal,terse", "all"])
@@ -159,6 +162,26 @@ def test_terse_reports_are_told_apart_without_disk_statistics(printed):
     (output,) = parse_outputs("\n".join(lines))
     assert output.results == parse_outputs(printed["status"]["terse"])[0].results
     assert len(parse_outputs("\n".join(lines[-2:] * 3))) == 3
+
+
+@pytest.mark.parametrize(
+    "times", [(2450, 2500), (1950, 2000, 2500), (1000, 2480, 2500), (1000, 2500, 2500)]
+)
+@pytest.mark.parametrize(("share", "width"), [("50%", None), ("100%", 121), ("0%", 121)])
+def test_late_terse_reports_are_one_run(printed, times, share, width):
+    def at(ms, line):
+        fields = line.split(";")[:width]
+        fields[5], fields[8] = str(ms * 4 // 5), str(ms)
+        fields[43] = "50%" if ms > 2400 else share
+        if not width:
+            fields[122] = str(ms)
+        return ";".join(fields)
+
+    clones = printed["status"]["terse"].splitlines()[-2:]
+    if times[-2:] == (2500, 2500) and not width:
+        times = (*times[:-1], 2501)
+    (output,) = parse_outputs("\n".join(at(ms, line) for ms in times for line in clones))
+    assert sum(result.io_bytes for result in output.results) == 2 * 2000 * 1024
 
 
 def test_a_signal_is_an_error_though_fio_says_0(printed, tmp_path):

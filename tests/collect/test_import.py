@@ -105,8 +105,8 @@ def test_a_job_beside_another_is_not_the_job_alone(write):
 )
 def test_folders_name_hosts(write, monkeypatch, files, arguments, hosts):
     monkeypatch.setattr("fiolab.report.page.write_report", lambda _, path: path.write_text("."))
-    for file in files:
-        write(file, filename="/dev/sdb")
+    for number, file in enumerate(files):
+        write(file, timestamp=1_600_000_000 + number, filename="/dev/sdb")
     assert [sample.host for sample in imported(*arguments).samples] == hosts
 
 

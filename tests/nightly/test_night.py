@@ -1,8 +1,10 @@
 """The course of a night, with runs at chosen speeds in place of hosts."""
 
 import errno
+import json
 import os
 import shutil
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -11,6 +13,7 @@ from fiolab.cli.main import run
 from fiolab.nightly import publish
 from fiolab.nightly.hooks import run_hook
 from fiolab.nightly.results import Results
+from fiolab.store.accepted import read_accepted
 from tests.analysis.imported_runs import import_run
 
 USUAL, SLOW_A = {"a": 1004, "b": 1995}, {"a": 700, "b": 1995}
@@ -205,6 +208,7 @@ def test_retention_outlasts_an_outage_and_a_standing_regression(steady):
     for _ in range(6):
         steady.night(SLOW_A, code=1)
     assert history < names(steady.results.path)
+    assert "Retention holds back" in steady.results.summary.read_text()
     run(["trend", str(steady.results.path), "--accept"])
     steady.night(SLOW_A, code=0)
     assert len(names(steady.results.path)) == 6
@@ -218,3 +222,43 @@ def test_a_locale_that_cannot_write_the_users_words(tmp_path, fiolab):
     assert (tmp_path / "told").read_bytes() == "café\n".encode()
     (night,) = Results(tmp_path / "results").read()[0]
     assert (night.title, len(night.problems)) == ("é", 1)
+
+
+def test_retention_spares_the_nights_of_another_file(steady):
+    theirs = names(steady.results.path)
+    steady.file = steady.folder / "other/lab.yml"
+    steady.file.parent.mkdir()
+    steady.configure(keep_nights=6, results="../results")
+    own = [steady.night(USUAL, code=0).name for _ in range(7)]
+    assert names(steady.results.path) == theirs | set(own[1:])
+
+
+def test_a_regression_that_is_no_longer_measured_is_no_pass(steady):
+    steady.night(SLOW_A, SLOW_A, code=1)
+    assert steady.night({"b": 1995}, code=3).hosts == {"a": "inconclusive", "b": "passed"}
+    run(["trend", str(steady.results.path), "--accept"])
+    steady.night({"b": 1995}, code=0)
+
+
+def test_trend_takes_the_last_nights_min_change(steady):
+    steady.configure(min_change=40)
+    steady.night(SLOW_A, code=0)
+    assert run(["trend", str(steady.results.path)]) == 0
+    assert run(["trend", str(steady.results.path), "--min-change", "3%"]) == 1
+
+
+def test_json_and_a_record_from_a_newer_fiolab(steady, capsys):
+    steady.results.file("later").write_text('{"format": 2}')
+    steady.configure(before="echo booting; false")
+    capsys.readouterr()
+    assert run(["nightly", str(steady.file), "--format", "json"]) == 3
+    result = json.loads(capsys.readouterr().out)
+    assert (result["outcome"], result["status"]) == ("inconclusive", "incomplete")
+    assert "made by a newer fiolab" in result["notes"][0]
+
+
+def test_the_first_stored_formats_open():
+    stored = Path(__file__).with_name("format1")
+    (night,), unread = Results(stored).read()
+    assert (night.hosts, night.exit, unread) == ({"nas": "regressed"}, 1, [])
+    assert [(entry.host, entry.reason) for entry in read_accepted(stored)] == [("nas", "LUKS")]

@@ -1,9 +1,11 @@
 """What comparisons and trends take from a run: its metrics, its facts and its gaps."""
 
 from collections.abc import Mapping
+from dataclasses import fields
 
 from fiolab.analysis.measurements import Like
 from fiolab.model.experiment import Experiment
+from fiolab.model.facts import HostFacts, TargetFacts
 from fiolab.model.metrics import METRICS
 from fiolab.model.record import Value
 from fiolab.model.run import Host, Run, Target
@@ -12,6 +14,11 @@ from fiolab.units import KIB, plural
 # One is the other times the block size, so together they are one test.
 THROUGHPUT = ("iops", "bytes_per_s")
 _LARGE_BLOCK = 64 * KIB
+_FACT_KEYS = {"Path": "path", "Flags": "flags"} | {
+    item.metadata["label"]: item.name
+    for item in (*fields(HostFacts), *fields(TargetFacts))
+    if item.metadata
+}
 
 
 def judged_metrics(experiment: Experiment | None, like: Like) -> list[str]:
@@ -46,6 +53,11 @@ def circumstances(run: Run, host: Host, target: Target) -> dict[str, str]:
         **({"Path": target.path} if target.path else {}),
         **{f"Label {name}": value for name, value in labels.items()},
     }
+
+
+def fact_key(label: str) -> str:
+    """The name for scripts, which stays when a label is reworded."""
+    return _FACT_KEYS.get(label) or f"label.{label.removeprefix('Label ')}"
 
 
 def differences(

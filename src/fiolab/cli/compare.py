@@ -79,8 +79,10 @@ def command(
     comparison = compare(a, b, **settings)
     if form == "text":
         _print(comparison)
+    elif form == "json":
+        click.echo(report.as_json(comparison, strict))
     else:
-        write = {"markdown": report.as_markdown, "json": report.as_json, "html": report.as_html}
+        write = {"markdown": report.as_markdown, "html": report.as_html}
         click.echo(write[form](comparison).encode(errors="replace"))
     return comparison.exit(strict)
 
@@ -91,11 +93,12 @@ def _sides(paths: Sequence[str], hosts: Sequence[str], targets: Sequence[str]) -
     for option, names in (("--host", hosts), ("--target", targets)):
         if len(names) > 2:
             raise FiolabError(f"Give {option} once for both sides, or twice: for A and for B.")
+    apart = len(set(hosts)) == 2 or len(set(targets)) == 2
     if _VERSUS in paths:
         middle = paths.index(_VERSUS)
         groups = [paths[:middle], paths[middle + 1 :]]
-    elif len(set(hosts)) == 2 or len(set(targets)) == 2:
-        groups = [paths[:1], paths[1:]] if len(paths) == 2 else [paths, paths]
+    elif apart:
+        groups = [paths, paths]
     else:
         groups = [paths[:1], paths[1:]] if len(paths) == 2 else []
     if not groups or not all(groups) or _VERSUS in groups[1]:
@@ -104,10 +107,24 @@ def _sides(paths: Sequence[str], hosts: Sequence[str], targets: Sequence[str]) -
         )
     first = _load(groups[0])
     runs = [first, first if groups[0] == groups[1] else _load(groups[1])]
+    if not apart:
+        runs = _disjoint(*runs)
     return [
         Side(", ".join(group), its_runs, _nth(hosts, end), _nth(targets, end))
         for group, its_runs, end in zip(groups, runs, (0, -1), strict=True)
     ]
+
+
+def _disjoint(a: list["Run"], b: list["Run"]) -> list[list["Run"]]:
+    """A run on both sides would hide its own change. It stays in B, unless it is all of A."""
+    in_a, in_b = ({run.manifest.id for run in runs} for runs in (a, b))
+    if in_a == in_b:
+        raise FiolabError(
+            "Both sides are the same runs. Name others, or give --host or --target twice."
+        )
+    if in_a < in_b:
+        return [a, [run for run in b if run.manifest.id not in in_a]]
+    return [[run for run in a if run.manifest.id not in in_b], b]
 
 
 def _nth(names: Sequence[str], end: int) -> str | None:

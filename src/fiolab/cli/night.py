@@ -8,22 +8,25 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
+import click
+
 from fiolab.analysis.trend.result import Trend
 from fiolab.cli import controller
 from fiolab.cli.terminal import say, tell
+from fiolab.collect.history import load_trend
 from fiolab.collect.load import load_run
 from fiolab.errors import Exit, FiolabError
 from fiolab.fleet.ansible import Fleet
 from fiolab.model.manifest import Manifest
 from fiolab.model.nightly import NightRecord
 from fiolab.nightly import again, retention
-from fiolab.nightly.config import Config, path_in, title_of
+from fiolab.nightly.config import Config, origin_of, path_in, title_of
 from fiolab.nightly.hooks import run_hook
-from fiolab.nightly.judge import judge_run, judge_trend, trend_until
+from fiolab.nightly.judge import judge_run, judge_trend
 from fiolab.nightly.publish import hook_variables, notify, publish, restore_reports, surviving
-from fiolab.nightly.results import Results, Unwritable
+from fiolab.nightly.results import Results, Unwritable, why_unread
 from fiolab.plan.document import Document
-from fiolab.report.nightly import as_markdown
+from fiolab.report.nightly import as_json, as_markdown
 from fiolab.report.site import Site
 from fiolab.store.folder import RunFolder
 from fiolab.units import format_duration, plural
@@ -33,11 +36,12 @@ _PATIENCE = 7
 
 
 class Night:
-    def __init__(self, config: Config, document: Document) -> None:
-        self._config = config
+    def __init__(self, config: Config, document: Document, form: str = "text") -> None:
+        self._config, self._form = config, form
         self._results = Results(path_in(document, config.results))
         self._site = Site(self._results.site)
         self._title = title_of(document)
+        self._origin = origin_of(document, self._results.path)
         self._deadline = time.time() + (config.time_budget or math.inf)
         self._trend: Trend | None = None
 
@@ -67,6 +71,7 @@ class Night:
         results = self._results
         with results.locked():
             night = results.new_night(self._title)
+            night.config = self._origin
             publish(results, night)
             handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
             try:
@@ -85,7 +90,10 @@ class Night:
             if self._config.notify and (fault := notify(self._config.notify, results, night)):
                 night.problems.append(f"The `notify` command {fault}. Try it by hand.")
                 publish(results, night, self._trend)
-        say(as_markdown(night).rstrip())
+        if self._form == "json":
+            click.echo(as_json(night))
+        else:
+            say(as_markdown(night).rstrip())
         tell(f"Site: {self._site.index}")
         return night.exit
 
@@ -123,6 +131,7 @@ class Night:
 
     def _measure(self, night: NightRecord, manifest: Manifest, fleet: Fleet) -> None:
         night.run_id, manifest.created = manifest.id, night.started
+        night.min_change = self._config.min_change
         self._results.write(night)
         path = self._results.run_path(night)
         try:
@@ -141,7 +150,9 @@ class Night:
     def _measure_again(self, night: NightRecord, manifest: Manifest, fleet: Fleet) -> None:
         if not self._results.runs(night):
             return
-        trend = self._trend = trend_until(self._results.path, manifest, self._config.min_change)
+        trend = self._trend = load_trend(
+            self._results.path, self._config.min_change, manifest.created
+        )
         suspects = trend.suspects if trend.nights and trend.nights[-1].id == manifest.id else []
         if not suspects or not self._in_time(night, "before the suspects were measured again"):
             return
@@ -170,7 +181,8 @@ class Night:
         judge_run(night, run)
         with surviving(night, "The report was not written"):
             self._site.write_report(night, run)
-        trend = trend or trend_until(self._results.path, run.manifest, self._config.min_change)
+        least = self._config.min_change if night.min_change is None else night.min_change
+        trend = trend or load_trend(self._results.path, least, run.time)
         judge_trend(night, trend)
         # A night that was collected late is judged a second time.
         night.problems, night.notes = (
@@ -179,11 +191,21 @@ class Night:
         return trend
 
     def _tidy(self, tonight: NightRecord) -> None:
-        nights, damaged = self._results.read()
-        tonight.notes += [f"{path} is damaged, so its night is left out." for path in damaged]
+        nights, unread = self._results.read()
+        tonight.notes += map(why_unread, unread)
         earlier = [night for night in nights if night.name != tonight.name]
         if self._config.keep_nights and self._trend:
-            old = retention.expired([*earlier, tonight], self._config.keep_nights, self._trend)
+            own = [night for night in [*earlier, tonight] if night.config == self._origin]
+            keep, standing = (
+                self._config.keep_nights,
+                self._trend.regressions + self._trend.unmeasured,
+            )
+            old = retention.expired(own, keep, standing)
+            if held := len(retention.expired(own, keep, [])) - len(old):
+                tonight.notes.append(
+                    f"Retention holds back {plural(held, 'old night')} until every regression "
+                    "has recovered or is accepted with `fiolab trend --accept`."
+                )
             if count := sum(retention.delete(self._results, night) for night in old):
                 tell(f"Deleted {plural(count, 'old night')}.")
             earlier = [night for night in earlier if night not in old]

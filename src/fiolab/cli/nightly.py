@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 @click.command("nightly")
 @click.argument("file", metavar="CONFIG", type=Path)
 @click.option("--dry-run", is_flag=True, help="Check the file and show each host's plan.")
-def command(file: Path, dry_run: bool) -> Exit:
+@click.option(
+    "--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True
+)
+def command(file: Path, dry_run: bool, form: str) -> Exit:
     """Run, judge and publish one night, unattended.
 
     CONFIG is a YAML file that says what to run, and where. The results folder gets a static site,
@@ -31,6 +34,8 @@ def command(file: Path, dry_run: bool) -> Exit:
     from fiolab.nightly.hooks import complete_environment
     from fiolab.plan.document import Document
 
+    if dry_run and form != "text":
+        raise FiolabError("--dry-run makes no night to print as JSON. Leave one of them out.")
     complete_environment()
     document = Document(file.absolute())
     # So that every relative path means the same under cron, Ansible's own included.
@@ -40,11 +45,11 @@ def command(file: Path, dry_run: bool) -> Exit:
             manifest, fleet = _request(config, document)
         except FiolabError as error:
             if not dry_run and (enough := salvage(document)):
-                Night(enough, document).refuse(error)
+                Night(enough, document, form).refuse(error)
             raise
         if dry_run:
             return preview(manifest, fleet, show_jobs=False)
-        return Night(config, document).run(manifest, fleet)
+        return Night(config, document, form).run(manifest, fleet)
 
 
 def _request(config: "Config", document: "Document") -> tuple["Manifest", "Fleet"]:

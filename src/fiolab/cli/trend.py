@@ -19,7 +19,9 @@ _MOST_LINES = 10
 @click.command()
 @click.argument("results", type=Path)
 @click.option(
-    "--min-change", type=percent, default="3%", show_default=True, help="The least that matters."
+    "--min-change",
+    type=percent,
+    help="The least that matters.  [default: as on the last night in RESULTS, or 3%]",
 )
 @click.option("--accept", is_flag=True, help="Make the standing regressions the new normal.")
 @click.option("--host", metavar="NAME", multiple=True, help="Accept only on these hosts.")
@@ -30,18 +32,27 @@ _MOST_LINES = 10
     "--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True
 )
 def command(
-    results: Path, min_change: float, accept: bool, reason: str, form: str, **only: tuple[str, ...]
+    results: Path,
+    min_change: float | None,
+    accept: bool,
+    reason: str,
+    form: str,
+    **only: tuple[str, ...],
 ) -> Exit:
     """Find regressions in a folder of runs.
 
     Finds sudden drops, lasting steps and slow drift, and says what else changed at that moment.
     Exits 1 if a regression stands unaccepted in the newest run.
     """
+    from fiolab.analysis.trend.judge import MIN_CHANGE
     from fiolab.collect.history import load_trend
+    from fiolab.nightly.results import Results
     from fiolab.report import trend as report
 
     if not accept and (reason or any(only.values())):
         raise FiolabError("--host, --target, --experiment and --reason go with --accept. Add it.")
+    if min_change is None:
+        min_change = Results(results).min_change(default=MIN_CHANGE)
     trend = load_trend(results, min_change)
     if accept and _accept(results, trend, only, reason):
         trend = load_trend(results, min_change)
@@ -92,5 +103,5 @@ def _print(trend: "Trend") -> None:
     for note in report.notes(trend):
         say(note)
     say(report.summary(trend), "bold")
-    if trend.regressions:
+    if trend.regressions or trend.unmeasured:
         tell("If this is the new normal, say so with --accept.")

@@ -26,7 +26,7 @@ from fiolab.store.search import find_runs
 
 INDEX = ".fiolab-index"
 # An entry made by any other code is out of date.
-_MAKER = f"1 {__version__} {' '.join(FLAGS)}"
+_MAKER = f"2 {__version__} {' '.join(FLAGS)}"
 # Files appear by rename, which their folders show. Only an edit in place does not, and looking for
 # that in every file of a year would cost much of what the index saves: so only in the newest runs.
 _WATCHED_CLOSELY = 10
@@ -45,10 +45,14 @@ class _Entry(NamedTuple):
     files: str
 
 
-def load_trend(results: Path, min_change: float = MIN_CHANGE) -> Trend:
+def load_trend(
+    results: Path, min_change: float = MIN_CHANGE, until: datetime | None = None
+) -> Trend:
+    """With `until`, a later run, such as one imported with a wrong date, is left out."""
     accepted = read_accepted(results)
     history = load_history(results)
-    trend = find_trend(history.runs, accepted, min_change)
+    runs = [run for run in history.runs if not until or run.remeasures or run.time <= until]
+    trend = find_trend(runs, accepted, min_change)
     trend.problems = history.problems
     return trend
 

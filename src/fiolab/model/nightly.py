@@ -74,6 +74,10 @@ class NightRecord(Record):
     name: str
     # The configuration file's name, less its suffix.
     title: str
+    # That file's path from the results folder. Only its own retention deletes the night.
+    config: str = ""
+    # What its trend was judged with; None if the night did not get to measuring.
+    min_change: float | None = None
     started: AwareDatetime
     ended: AwareDatetime | None = None
     # The manifest ids of its run and of the second measurement, noted before either begins.

@@ -34,12 +34,6 @@ def _duration(given: Any) -> float:
     raise ValueError(f"'{given}' is not a time budget. Write it like 4h, 90m or 1h 30m.")
 
 
-def _share(given: Any) -> float:
-    if match := re.fullmatch(r"\s*(\d{1,2}(?:\.\d+)?)\s*%\s*", str(given), re.ASCII):
-        return float(match[1]) / 100
-    raise ValueError(f"'{given}' is not a percentage under 100. Write it like 5%.")
-
-
 def _text(given: str) -> str:
     # YAML's words for "nothing" would otherwise name a folder or a command.
     if given.strip() in ("", "~", "null") or "\0" in given:
@@ -72,7 +66,9 @@ class Config(Record):
     labels: dict[str, Text] = {}
     max_written: Annotated[int, BeforeValidator(lambda x: units.parse_size(str(x)))] | None = None
     time_budget: Annotated[float, BeforeValidator(_duration)] | None = None
-    min_change: Annotated[float, BeforeValidator(_share)] = MIN_CHANGE
+    min_change: Annotated[float, BeforeValidator(lambda x: units.parse_percent(str(x)))] = (
+        MIN_CHANGE
+    )
     keep_nights: Annotated[int, AfterValidator(_enough)] | None = None
     before: Text | None = None
     notify: Text | None = None
@@ -87,6 +83,12 @@ def path_in(document: Document, text: str) -> Path:
 
 def title_of(document: Document) -> str:
     return os.fsencode(document.path.stem).decode(errors="replace")
+
+
+def origin_of(document: Document, results: Path) -> str:
+    """Tells files that share a results folder apart, and holds when both are moved together."""
+    path = os.path.relpath(document.path.parent.resolve() / document.path.name, results.resolve())
+    return os.fsencode(path).decode(errors="replace")
 
 
 def salvage(document: Document) -> Config | None:

@@ -2,20 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 
 from fiolab.analysis.qualify.judge import judge
 from fiolab.analysis.trend import alerts
-from fiolab.analysis.trend.judge import find_trend
 from fiolab.analysis.trend.result import Change, Trend
-from fiolab.collect.history import load_history
-from fiolab.model.manifest import Manifest
 from fiolab.model.nightly import MEASUREMENT, TREND, Alarm, Case, NightRecord, Status
 from fiolab.model.run import Run, Sample
 from fiolab.model.verdict import Outcome
 from fiolab.report import trend as words
 from fiolab.report.verdicts import sentence
-from fiolab.store.accepted import read_accepted
 from fiolab.units import plural
 
 _MOST_ROWS = 10
@@ -24,15 +19,6 @@ _OF_OUTCOME: dict[Outcome, Status] = {
     "fail": "failed",
     "inconclusive": "inconclusive",
 }
-
-
-def trend_until(results: Path, manifest: Manifest, min_change: float) -> Trend:
-    """As if that run were the newest: one imported with a wrong date must not take its place."""
-    history = load_history(results)
-    runs = [run for run in history.runs if run.remeasures or run.time <= manifest.created]
-    trend = find_trend(runs, read_accepted(results), min_change)
-    trend.problems = history.problems
-    return trend
 
 
 def judge_run(night: NightRecord, run: Run) -> None:
@@ -70,7 +56,7 @@ def judge_trend(night: NightRecord, trend: Trend) -> None:
     night.problems += trend.problems
     if not trend.nights or trend.nights[-1].id != night.run_id:
         return  # Its run could not be read, which the problems say.
-    night.cases += _trend_cases(trend)
+    night.cases += [*_trend_cases(trend), *_gap_cases(trend)]
     night.notes += words.notes(trend)
     sure = [change for change in trend.regressions if not _suspect(change, trend)]
     fresh = [change for change in trend.improvements if change.noticed is trend.nights[-1]]
@@ -111,6 +97,20 @@ def _trend_cases(trend: Trend) -> Iterator[Case]:
         else:
             status, text = "learning", "too little history to judge"
         yield Case(host=host, target=target, name=TREND, status=status, text=text)
+
+
+def _gap_cases(trend: Trend) -> Iterator[Case]:
+    """What the trend could not judge, though no sample failed."""
+    for (host, target), count in trend.nights[-1].cache_hits.items():
+        text = f"{plural(count, 'figure')} left out: the I/O did not all reach the device"
+        yield Case(host=host, target=target, name="cache-hit", status="incomplete", text=text)
+    open_: dict[tuple[str, str], list[Change]] = defaultdict(list)
+    for change in trend.unmeasured:
+        open_[change.series.host, change.series.target].append(change)
+    for (host, target), changes in open_.items():
+        text = f"unaccepted, and no longer measured: {_worst(trend, changes)}"
+        name = "earlier regression"
+        yield Case(host=host, target=target, name=name, status="inconclusive", text=text)
 
 
 def _worst(trend: Trend, changes: list[Change]) -> str:

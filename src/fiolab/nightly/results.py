@@ -70,18 +70,17 @@ class Results:
 
     def read(self) -> tuple[list[NightRecord], list[Path]]:
         """The nights, oldest first, and the files that are no night's record."""
-        nights, damaged = [], []
-        for path in sorted(self.nights.glob("[!.]*.json")):
-            try:
-                night = NightRecord.model_validate_json(path.read_bytes())
-            except (OSError, ValueError):
-                night = None
-            # Paths are made of the name, so it must be the file's own.
-            if night and night.name == path.stem:
-                nights.append(night)
-            else:
-                damaged.append(path)
-        return sorted(nights, key=lambda night: night.started), damaged
+        found = {path: _record(path) for path in self._files()}
+        nights = sorted(filter(None, found.values()), key=lambda night: night.started)
+        return nights, [path for path, night in found.items() if not night]
+
+    def min_change(self, default: float) -> float:
+        """That of the last night, so that `fiolab trend` sees the regressions that it saw."""
+        nights = filter(None, map(_record, reversed(self._files())))
+        return next((n.min_change for n in nights if n.min_change is not None), default)
+
+    def _files(self) -> list[Path]:
+        return sorted(self.nights.glob("[!.]*.json"), key=lambda path: path.stem)
 
     def run_path(self, night: NightRecord) -> Path:
         return self.path / night.name
@@ -98,3 +97,19 @@ class Results:
                 if not path.is_symlink() and RunFolder(path).read_manifest().id == run_id:
                     found.append(RunFolder(path))
         return found
+
+
+def _record(path: Path) -> NightRecord | None:
+    try:
+        night = NightRecord.model_validate_json(path.read_bytes())
+    except (OSError, ValueError):
+        return None
+    # Paths are made of the name, so it must be the file's own.
+    return night if night.name == path.stem else None
+
+
+def why_unread(path: Path) -> str:
+    with suppress(OSError, ValueError, TypeError, LookupError, RecursionError):
+        if json.loads(path.read_bytes())["format"] > NightRecord.model_fields["format"].default:
+            return f"{path} was made by a newer fiolab, so its night is left out. Upgrade."
+    return f"{path} is damaged, so its night is left out."

@@ -3,19 +3,21 @@
 import shutil
 from collections.abc import Sequence
 
-from fiolab.analysis.trend.result import Trend
+from fiolab.analysis.trend.result import Change
 from fiolab.model.nightly import NightRecord
 from fiolab.nightly.results import Results
 from fiolab.report.site import Site
 
 
-def expired(nights: Sequence[NightRecord], keep: int, trend: Trend) -> list[NightRecord]:
+def expired(
+    nights: Sequence[NightRecord], keep: int, standing: Sequence[Change]
+) -> list[NightRecord]:
     """Those before the last `keep` that measured anything, so that an outage costs no history.
 
     A standing regression keeps as many from before it began. Its normal is made of them, and
     without them the alarm would end unanswered.
     """
-    began = [change.since.time for change in trend.regressions + trend.unmeasured]
+    began = [change.since.time for change in standing]
     counted = [n for n in nights if n.measured and (not began or n.started < min(began))]
     if len(counted) < keep:
         return []

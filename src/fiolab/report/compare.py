@@ -6,16 +6,19 @@ import re
 from typing import get_args
 
 from fiolab.analysis.compare.judge import Comparison, Verdict
-from fiolab.analysis.compare.sides import Side
+from fiolab.analysis.compare.sides import Place, Side
+from fiolab.analysis.judged import fact_key
 from fiolab.analysis.measurements import Like
+from fiolab.model.verdict import outcome_of
 from fiolab.report.compare_tables import Section, outline
 
 # The page draws ratios from 1/_WIDEST to _WIDEST at most, so that one wild one hides no others.
 _WIDEST = 4
 
 
-def as_json(comparison: Comparison) -> str:
+def as_json(comparison: Comparison, strict: bool = False) -> str:
     content = {
+        "outcome": outcome_of(comparison.exit(strict)),
         "a": _side(comparison.a),
         "b": _side(comparison.b),
         "min_change": comparison.min_change,
@@ -26,8 +29,8 @@ def as_json(comparison: Comparison) -> str:
             {
                 **like_fields(pair.like),
                 "metric": pair.metric,
-                "a": {**pair.a._asdict(), "value": pair.ratio.a, "flags": pair.flags_a},
-                "b": {**pair.b._asdict(), "value": pair.ratio.b, "flags": pair.flags_b},
+                "a": {**_place(pair.a), "value": pair.ratio.a, "flags": pair.flags_a},
+                "b": {**_place(pair.b), "value": pair.ratio.b, "flags": pair.flags_b},
                 "ratio": pair.ratio.value,
                 "low": pair.ratio.low,
                 "high": pair.ratio.high,
@@ -39,7 +42,7 @@ def as_json(comparison: Comparison) -> str:
         "unpaired": [
             {
                 "side": each.side.lower(),
-                **each.place._asdict(),
+                **_place(each.place),
                 **like_fields(each.like),
                 "reason": each.reason,
             }
@@ -47,9 +50,9 @@ def as_json(comparison: Comparison) -> str:
         ],
         "facts": [
             {
-                "fact": fact,
-                "a": {**a._asdict(), "value": before},
-                "b": {**b._asdict(), "value": after},
+                "fact": fact_key(fact),
+                "a": {**_place(a), "value": before},
+                "b": {**_place(b), "value": after},
             }
             for a, b, fact, before, after in comparison.facts
         ],
@@ -66,6 +69,10 @@ def like_fields(like: Like) -> dict[str, object]:
         "params": dict(like.params),
         "direction": like.direction,
     }
+
+
+def _place(place: Place) -> dict[str, str]:
+    return {"host": place.host, "target": place.target}
 
 
 def _side(side: Side) -> dict[str, object]:

@@ -1,11 +1,13 @@
-"""A night in words, as Markdown and as JUnit XML."""
+"""A night in words, as JSON, Markdown and JUnit XML."""
 
+import json
 import re
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element, SubElement
 
 from fiolab.errors import Exit
 from fiolab.model.nightly import STATUSES, Case, NightRecord, Status
+from fiolab.model.verdict import outcome_of
 from fiolab.report import junit
 from fiolab.report.trend import HEADINGS
 from fiolab.units import format_duration, plural
@@ -46,6 +48,25 @@ def duration(night: NightRecord) -> str:
     """Empty where it is not known, as for a night that was killed."""
     seconds = ((night.ended or night.started) - night.started).total_seconds()
     return format_duration(seconds) if seconds > 0 else ""
+
+
+def as_json(night: NightRecord) -> str:
+    content = {
+        "outcome": outcome_of(night.exit),
+        "status": night.status,
+        "night": night.name,
+        "started": night.started.isoformat(),
+        "ended": night.ended and night.ended.isoformat(),
+        "summary": headline(night),
+        "hosts": [{"host": host, "status": status} for host, status in night.hosts.items()],
+        "checks": [
+            {"host": c.host, "target": c.target, "name": c.name, "status": c.status, "text": c.text}
+            for c in night.cases
+        ],
+        "problems": night.problems,
+        "notes": night.notes,
+    }
+    return json.dumps(content, indent=1)
 
 
 def as_markdown(night: NightRecord) -> str:

@@ -4,11 +4,13 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 
+from fiolab.analysis.judged import fact_key
 from fiolab.analysis.trend.night import flag_names
-from fiolab.analysis.trend.result import Alert, Change, Series, Trend
+from fiolab.analysis.trend.result import Alert, Cause, Change, Series, Trend
 from fiolab.analysis.trend.watch import LEAST_HISTORY
 from fiolab.model.flags import FLAGS
 from fiolab.model.metrics import METRICS
+from fiolab.model.verdict import outcome_of
 from fiolab.report.compare import like_fields
 from fiolab.units import plural
 
@@ -21,7 +23,8 @@ def as_json(trend: Trend) -> str:
     }
     newest = trend.nights[-1] if trend.nights else None
     content = {
-        "runs": len(trend.nights),
+        "outcome": outcome_of(trend.exit),
+        "runs": [night.name for night in trend.nights],
         "newest": newest.name if newest else None,
         "judged": trend.judged,
         "regressions": [_change(change) for change in trend.regressions],
@@ -33,13 +36,16 @@ def as_json(trend: Trend) -> str:
                 "since": alert.since.name,
                 "hosts": alert.hosts,
                 "regressions": [places[change] for change in alert.changes],
-                "facts": [{**cause._asdict(), "hosts": count} for cause, count in alert.causes],
+                "facts": [{**_cause(cause), "hosts": count} for cause, count in alert.causes],
             }
             for alert in trend.alerts
             if alert.worse
         ],
         "unmeasured": [_change(change) for change in trend.unmeasured],
-        "too_little_history": [{**_series(each), "runs": len(each.nights)} for each in trend.young],
+        "too_little_history": [
+            {**_series(each), "runs": [trend.nights[n].name for n in each.nights]}
+            for each in trend.young
+        ],
         "problems": problems(trend),
     }
     return json.dumps(content, indent=1)
@@ -60,8 +66,13 @@ def _change(change: Change) -> dict[str, object]:
         "after": change.after,
         "confirmed": change.confirmed,
         "flags": flag_names(change.series.flags[-1]),
-        "facts": [cause._asdict() for cause in change.causes],
+        "facts": [_cause(cause) for cause in change.causes],
     }
+
+
+def _cause(cause: Cause) -> dict[str, object]:
+    fact = fact_key(cause.fact)
+    return {"fact": fact, "before": cause.before, "after": cause.after, "run": cause.run}
 
 
 def headline(alert: Alert) -> str:
@@ -130,10 +141,9 @@ def notes(trend: Trend) -> list[str]:
         hosts = ", ".join(dict.fromkeys(change.series.host for change in trend.unmeasured))
         lines.append(
             f"The newest run did not measure {plural(len(trend.unmeasured), 'regression')} "
-            f"that stood before, on {hosts}."
+            f"that stood before, on {hosts}. Measure that again, or accept it."
         )
-    current = (series for series in trend.series if series.nights[-1] == len(trend.nights) - 1)
-    if cached := sum("cache-hit" in flag_names(series.flags[-1]) for series in current):
+    if trend.nights and (cached := sum(trend.nights[-1].cache_hits.values())):
         lines.append(f"{cached:,} series had a cache hit. {FLAGS['cache-hit'].meaning}")
     return lines
 

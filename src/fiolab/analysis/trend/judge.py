@@ -29,7 +29,9 @@ def find_trend(
     nights, series = table.nights, table.series
     signs = np.array([goodness(each.metric) for each in series])
     _, kinds = np.unique([each.metric for each in series], return_inverse=True)
-    watch = Watch(kinds, math.log1p(min_change))
+    # A fall by some share is a longer step in logarithms than a rise by the same.
+    fall, rise = -math.log1p(-min_change), math.log1p(min_change)
+    watch = Watch(kinds, [(fall, rise) if sign > 0 else (rise, fall) for sign in signs])
     due = _due(accepted, nights, series)
     for night in range(len(nights)):
         rows, values, again = table.night(night)

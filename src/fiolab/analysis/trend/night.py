@@ -13,6 +13,7 @@ from fiolab.analysis.measurements import Like, measurements
 from fiolab.analysis.noise import Floats
 from fiolab.model.flags import FLAGS
 from fiolab.model.run import Run
+from fiolab.units import plural
 
 _BITS = {flag: 1 << place for place, flag in enumerate(FLAGS)}
 
@@ -37,10 +38,16 @@ class Night:
     # By host and target, in the order of the tables' rows.
     facts: dict[tuple[str, str], dict[str, str]]
     columns: tuple[Column, ...]
-    # Geometric means of the repeats, NaN where nothing was measured.
+    # Geometric means of the repeats, NaN where the device was not measured.
     values: Floats
     # A bit for each of FLAGS.
     flags: NDArray[np.int64]
+
+    @property
+    def cache_hits(self) -> dict[tuple[str, str], int]:
+        """By host and target, how many figures were left out for being partly memory's."""
+        counts = np.count_nonzero(self.flags & _BITS["cache-hit"], axis=1).tolist()
+        return {place: count for place, count in zip(self.facts, counts, strict=True) if count}
 
     @staticmethod
     def of(run: Run, name: str | None = None) -> "Night":
@@ -71,7 +78,8 @@ class Night:
         flags = np.zeros(values.shape, np.int64)
         for row, column, mean, bits in cells:
             values[row, column], flags[row, column] = mean, bits
-        return Night(
+        values[flags & _BITS["cache-hit"] > 0] = np.nan
+        night = Night(
             id=run.manifest.id,
             name=name or run.name,
             time=run.time.astimezone(UTC) if run.time.tzinfo else run.time.replace(tzinfo=UTC),
@@ -82,6 +90,11 @@ class Night:
             values=values,
             flags=flags,
         )
+        night.gaps.extend(
+            f"{host} {target}: {plural(count, 'figure')} left out for a cache-hit"
+            for (host, target), count in night.cache_hits.items()
+        )
+        return night
 
 
 def flag_names(bits: int) -> tuple[str, ...]:

@@ -128,7 +128,7 @@ class Trend:
         if self.regressions:
             return Exit.FAILED
         whole = self.judged and not self.nights[-1].gaps and not self.problems
-        return Exit.OK if whole else Exit.INCOMPLETE
+        return Exit.OK if whole and not self.unmeasured else Exit.INCOMPLETE
 
     def acceptance(self, reason: str = "") -> list[Accepted]:
         """The entries that make every standing regression the new normal."""

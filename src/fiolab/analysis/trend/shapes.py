@@ -57,9 +57,9 @@ def _regress(centred: Floats, shapes: Floats) -> tuple[Floats, Floats]:
 
 
 def detect(
-    rows: Floats, variance: Floats, freedom: Floats, tests: int, least: float
+    rows: Floats, variance: Floats, freedom: Floats, tests: int, least: tuple[float, float]
 ) -> NDArray[np.int64]:
-    """For each row, -1 if it has worsened by `least` or more, 1 if it has improved, else 0.
+    """For each row, -1 if it has worsened by `least[0]`, 1 if improved by `least[1]`, else 0.
 
     `variance` and `freedom` have a column for each column of QUIET.
     """
@@ -77,7 +77,7 @@ def detect(
     size[:, len(_STEPS) :] *= climbed * (count >= _SHORTEST_RAMP)
 
     # The distribution is slow to compute, and no score under 2 can pass.
-    likely = (np.abs(score) > 2) & (size >= least) & (freedom > 0)
+    likely = (np.abs(score) > 2) & (size >= np.where(height < 0, *least)) & (freedom > 0)
     chance = np.ones_like(score)
     chance[likely] = stdtr(freedom[likely], -np.abs(score[likely]))
     chance *= tests / _RISKS

@@ -45,8 +45,11 @@ class _Recent:
 
 
 class Watch:
-    def __init__(self, kinds: Rows, least: float) -> None:
-        """Series of one kind pool their noise. `least` is the smallest change that matters."""
+    def __init__(self, kinds: Rows, least: list[tuple[float, float]]) -> None:
+        """Series of one kind pool their noise.
+
+        `least` has, for each series, the smallest worsening and improvement that matter.
+        """
         self.departures: list[Departure] = []
         self.standing: dict[int, Departure] = {}
         self._kinds, self._least = kinds, least
@@ -109,7 +112,8 @@ class Watch:
 
         def detect(places: Rows) -> Rows:
             normal = self._normal.table[rows[places]]
-            return shapes.detect(normal, variance[places], freedom[places], tests, self._least)
+            least = self._least[rows[0]]  # One kind is one metric.
+            return shapes.detect(normal, variance[places], freedom[places], tests, least)
 
         signs = detect(np.arange(len(rows)))
         for place in np.flatnonzero(signs):
@@ -136,7 +140,7 @@ class Watch:
     def _depart(self, row: int, night: int, sign: int, variance: float, confirmed: bool) -> None:
         normal, nights = self._normal.table[row], self._nights.table[row]
         fit = shapes.locate(normal, variance, sign)
-        if sign * (fit.after - fit.before) <= self._least:
+        if sign * (fit.after - fit.before) <= self._least[row][sign > 0]:
             return
         departure = Departure(
             row=row,
@@ -163,9 +167,10 @@ class Watch:
 
     def _follow(self, departure: Departure, night: int, value: float) -> None:
         """Tonight's figure is left for `observe` to judge if the departure ends."""
-        if back := departure.recovery(value, self._least):
+        least = self._least[departure.row][departure.sign > 0]
+        if back := departure.recovery(value, least):
             first = len(departure.values) - (back - 1)
-        elif departure.faded(value, self._least):
+        elif departure.faded(value, least):
             first = 0
         else:
             departure.extend(night, value)

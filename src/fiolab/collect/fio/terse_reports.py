@@ -4,7 +4,7 @@ The lines hold no time and no process id, so clones (to be added), appended runs
 the reports of --status-interval (of which the last counts) look alike but for their figures.
 """
 
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from fiolab.collect.fio.output import Output, early_end
 from fiolab.collect.fio.terse import Line
@@ -13,14 +13,8 @@ from fiolab.collect.fio.terse import Line
 def read_terse(lines: list[Line], messages: str) -> list[Output]:
     servers = [line for line in lines if line.entry.job != "All clients"]
     of_clients = len(servers) < len(lines)
-    reports = [part for run in _split_at_restarts(servers) for part in _split_by_share(run)]
-    final: list[list[Line]] = []
-    running = False
-    for report in reports:
-        running = bool(final) and not of_clients and _continues(final[-1], report, running)
-        if running:
-            final.pop()
-        final.append(report)
+    reports = [part for run in _split_at_restarts(servers) for part in _split(run)]
+    final = reports if of_clients else _last_of_each(reports)
     return [
         Output(
             tuple(line.entry for line in report),
@@ -30,6 +24,19 @@ def read_terse(lines: list[Line], messages: str) -> list[Output]:
         )
         for number, report in enumerate(final, 1)
     ]
+
+
+def _last_of_each(reports: list[list[Line]]) -> list[list[Line]]:
+    """Of each process. A busy host prints late, so a series' reports may come in a bunch."""
+    pairs = list(pairwise(reports))
+    follows = [_follows(*pair) for pair in pairs]
+    joined = [can and _advanced(*pair) for can, pair in zip(follows, pairs, strict=True)]
+    # A report next to a series belongs to it unless its counters say otherwise.
+    for at in range(1, len(pairs)):
+        joined[at] |= follows[at] and joined[at - 1]
+    for at in reversed(range(len(pairs) - 1)):
+        joined[at] |= follows[at] and joined[at + 1]
+    return [report for report, on in zip(reports, [*joined, False], strict=False) if not on]
 
 
 def _job(line: Line) -> tuple[int, str]:
@@ -50,14 +57,25 @@ def _split_at_restarts(lines: list[Line]) -> list[list[Line]]:
     return reports
 
 
-def _split_by_share(lines: list[Line]) -> list[list[Line]]:
-    """Without disk statistics: the lines of one group have 100% of its bandwidth together."""
-    busy_disk = any(field not in ("0", "0.00%") for field in lines[0].disks[1:])
-    if busy_disk or lines[-1].entry.group or not any(line.share for line in lines):
-        return [lines]
+def _split(lines: list[Line]) -> list[list[Line]]:
+    """Lines that their disk statistics do not tell apart."""
     sizes = [size for size in range(len(lines), 0, -1) if len(lines) % size == 0]
     splits = [[lines[at : at + size] for at in range(0, len(lines), size)] for size in sizes]
-    return min(splits, key=lambda split: sum(map(_miss, split)) / len(split))
+    # Shares are rough in the reports of a busy host, so growth decides first.
+    series = [s for s in splits[1:] if _is_series(s)]
+    busy_disk = any(field not in ("0", "0.00%") for field in lines[0].disks[1:])
+    if not series and (busy_disk or lines[-1].entry.group or not any(x.share for x in lines)):
+        return [lines]
+    # The lines of one group have 100% of its bandwidth together.
+    return min(series or splits, key=lambda split: sum(map(_miss, split)) / len(split))
+
+
+def _is_series(reports: list[list[Line]]) -> bool:
+    """Clones may differ in length too, but then their shares make up one whole."""
+    lines = [line for report in reports for line in report]
+    whole = all(line.share for line in lines) and _miss(lines) < 10
+    grows = all(_follows(*pair) for pair in pairwise(reports))
+    return grows and not whole and _advanced(reports[0], reports[-1], clearly=True)
 
 
 def _miss(report: list[Line]) -> float:
@@ -65,17 +83,29 @@ def _miss(report: list[Line]) -> float:
     return abs(100 - sum(line.share * line.seconds / longest for line in report))
 
 
-def _continues(earlier: list[Line], later: list[Line], running: bool) -> bool:
-    if list(map(_job, earlier)) != list(map(_job, later)):
-        return False
-    pairs = list(zip(earlier, later, strict=True))
-    if any(x > y for a, b in pairs for x, y in zip(a.counters, b.counters, strict=False)):
-        return False
-    # A repeat runs about as long as the run before it, or moves as much. Only the last report
-    # of a series can follow closely on another.
-    return running or any(
-        b.seconds > a.seconds * 1.05 + 0.1 and _moved(b) > _moved(a) * 1.001 for a, b in pairs
+def _follows(earlier: list[Line], later: list[Line]) -> bool:
+    return list(map(_job, earlier)) == list(map(_job, later)) and all(
+        x <= y
+        for a, b in zip(earlier, later, strict=True)
+        for x, y in zip(a.counters, b.counters, strict=False)
     )
+
+
+def _advanced(earlier: list[Line], later: list[Line], clearly: bool = False) -> bool:
+    """A repeat runs about as long as the run before it, or moves as much.
+
+    It hardly ever has the very same slowest I/O, which a report just before the end has.
+    """
+    return any(
+        (b.seconds > a.seconds * 1.05 + 0.1 and _moved(b) > _moved(a) * 1.001)
+        or (not clearly and b.seconds > a.seconds and _moved(b) > _moved(a) and _same_peak(a, b))
+        for a, b in zip(earlier, later, strict=True)
+    )
+
+
+def _same_peak(a: Line, b: Line) -> bool:
+    first, second = ([result.clat.max_ns for result in x.entry.results] for x in (a, b))
+    return any(first) and first == second
 
 
 def _moved(line: Line) -> int:
