@@ -82,6 +82,9 @@ function draw(card, chart, lines) {
   const spread = extreme(Math.max) / extreme(Math.min);
   // Or a fast device would flatten the lines of the slow ones.
   const scale = spread > 10 && { type: "log", dtick: "D2" };
+  // Around a single moment, Plotly would count milliseconds.
+  const moments = new Set(lines.flatMap((line) => line.values.map((_, n) => TIMES[line.first + n])));
+  const lone = moments.size === 1 && { tickvals: [...moments], tickformat: "%Y-%m-%d %H:%M" };
   const layout = {
     margin: { l: 10, r: 10, t: 10, b: 10 },
     font: { family: style.fontFamily, color: style.color, size: 12 },
@@ -91,7 +94,7 @@ function draw(card, chart, lines) {
     hoverlabel: { align: "left", font: { family: style.fontFamily } },
     showlegend: true,
     legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
-    xaxis: { ...axis, type: "date" },
+    xaxis: { ...axis, ...lone, type: "date" },
     yaxis: {
       ...axis,
       ...scale,

@@ -357,3 +357,14 @@ def test_json_names_each_checks_workload(floor):
     (check,) = words.as_json(judge(profile_run(floor, 2000)))["targets"][0]["checks"]
     assert (check["experiment"], check["direction"], check["value"]) == ("sweep", "read", 2000)
     assert check["params"]["rw"] == "randread" and check["job"]
+
+
+@pytest.mark.parametrize(("name", "outcome"), [("Own", "inconclusive"), ("Speed", "pass")])
+def test_a_limit_for_no_target_of_the_run_is_named(tmp_path, name, outcome):
+    limits = "name: Speed, require: iops >= 1", f"name: {name}, require: iops > 9, groups: primry"
+    host = make_host("a")
+    host.groups = ["primary"]
+    verdict = judge(profile_run(write_profile(tmp_path, *limits), hosts=[host]))
+    (said,) = verdict.problems + verdict.notes
+    assert verdict.outcome == outcome
+    assert said.endswith("matches groups primry. Did you mean 'primary'?")

@@ -96,3 +96,9 @@ def test_no_run_is_on_both_sides(compare):
     assert "the same runs" in compare("old old", 2)
     assert runs("old fleet --host nas --host slow", 1) == [4, 4]
     assert runs("old --vs fleet --host nas --host slow", 1) == [3, 1]
+
+
+def test_the_same_results_imported_again_are_no_further_run(compare, tmp_path):
+    for n in range(3):
+        import_run(tmp_path / "thrice" / str(n), 0, {"nas": 920})
+    assert "assumed to differ by 3%" in compare("old/0 thrice", 0)

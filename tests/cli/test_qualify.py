@@ -13,6 +13,7 @@ from fiolab.report.junit import junit
 from fiolab.report.page import write_report
 from fiolab.report.subjects import subjects
 from fiolab.report.verdict_matrix import verdict_matrix
+from tests.analysis.imported_runs import import_run
 from tests.needs import need_program
 from tests.profiles import profile_run, write_profile
 from tests.synthetic import make_host
@@ -123,3 +124,9 @@ def test_a_precision_that_was_not_reached_is_said(capsys):
     assert capsys.readouterr().out == ""
     assert announce(profile_run("sweep", [500, 1500] * 20, precision=0.03)) == 3
     assert "2 points did not reach ±3%" in capsys.readouterr().out
+
+
+def test_derive_says_when_its_own_run_would_not_pass(tmp_path, capsys):
+    import_run(tmp_path / "run", 0, {"a": 1000})
+    assert qualify(tmp_path, "--derive", tmp_path / "good.yml") == 0
+    assert "would not pass" in capsys.readouterr().err

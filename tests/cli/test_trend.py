@@ -133,3 +133,26 @@ def test_json_has_the_outcome_and_keys_for_facts(results, trend):
     result = trend(1, "--format", "json")
     assert (result["outcome"], result["runs"][-1]) == ("fail", "bad")
     assert [fact["fact"] for fact in result["regressions"][0]["facts"]] == ["label.kernel"]
+
+
+def test_a_run_from_the_future_hides_no_regression(results, trend):
+    import_run(results / "ahead", 30_000, {"a": 1000, "b": 2000})
+    assert "Passed over ahead: it is dated 2108" in trend(3)
+    drop(results)
+    trend(1)
+
+
+def test_an_import_whose_clocks_disagree_has_no_place(results, trend):
+    file = import_run(results / "mixed", 7, {"a": 1000, "b": 2000}) / "imported/a/fio.json"
+    file.write_text(
+        json.dumps(json.loads(file.read_text()) | {"timestamp": 1, "timestamp_ms": 1000})
+    )
+    assert "Passed over mixed: its hosts' dates lie" in trend(3)
+
+
+def test_a_job_that_did_no_io_is_a_gap(results, trend):
+    file = import_run(results / "idle", 7, {"a": 0, "b": 2000}) / "imported/a/fio.json"
+    content = json.loads(file.read_text())
+    content["jobs"][0]["read"] = content["jobs"][0]["write"]
+    file.write_text(json.dumps(content))
+    assert "did no I/O" in trend(3)

@@ -262,3 +262,16 @@ def test_the_first_stored_formats_open():
     (night,), unread = Results(stored).read()
     assert (night.hosts, night.exit, unread) == ({"nas": "regressed"}, 1, [])
     assert [(entry.host, entry.reason) for entry in read_accepted(stored)] == [("nas", "LUKS")]
+
+
+def test_retention_leaves_a_rarely_measured_series_its_history(steady):
+    steady.configure(keep_nights=6)
+    for _ in range(2):
+        steady.night({"b": 1995}, code=0)
+    assert steady.night(SLOW_A, SLOW_A, code=1).hosts["a"] == "regressed"
+
+
+def test_the_summary_sets_a_key_as_code(steady):
+    steady.configure(before="false")
+    steady.night(code=3)
+    assert "the `before` command" in steady.results.summary.read_text()

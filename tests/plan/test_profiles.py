@@ -151,3 +151,9 @@ def test_a_derived_profile_cannot_pass_a_model_that_it_never_saw(tmp_path):
     path = derived(profile_run("ssd-acceptance", 1000, hosts, scale="quick"), tmp_path)
     (target,) = judge(profile_run(path, 1, [make_host("c", model="C")])).targets
     assert (target.checks[0].outcome, target.outcome) == ("pass", "inconclusive")
+
+
+def test_a_point_that_may_separate_thousands_is_refused():
+    with pytest.raises(ValueError, match=r"Write 1500 or 1\.5\."):
+        parse_requirement("iops >= 1.500")
+    assert parse_requirement("iops >= 1.500k").value == 1500

@@ -117,14 +117,14 @@ def _sides(paths: Sequence[str], hosts: Sequence[str], targets: Sequence[str]) -
 
 def _disjoint(a: list["Run"], b: list["Run"]) -> list[list["Run"]]:
     """A run on both sides would hide its own change. It stays in B, unless it is all of A."""
-    in_a, in_b = ({run.manifest.id for run in runs} for runs in (a, b))
+    in_a, in_b = (set(map(_identity, runs)) for runs in (a, b))
     if in_a == in_b:
         raise FiolabError(
             "Both sides are the same runs. Name others, or give --host or --target twice."
         )
     if in_a < in_b:
-        return [a, [run for run in b if run.manifest.id not in in_a]]
-    return [[run for run in a if run.manifest.id not in in_b], b]
+        return [a, [run for run in b if _identity(run) not in in_a]]
+    return [[run for run in a if _identity(run) not in in_b], b]
 
 
 def _nth(names: Sequence[str], end: int) -> str | None:
@@ -137,8 +137,16 @@ def _load(paths: Sequence[str]) -> list["Run"]:
     from fiolab.store.search import find_runs
 
     found = load_runs(run for path in paths for run in find_runs(Path(path)))
-    runs = {run.manifest.id: run for run in sorted(found, key=lambda run: run.complete)}
-    return [run for run in runs.values() if run.manifest.remeasures not in runs]
+    ids = {run.manifest.id for run in found}
+    runs = {_identity(run): run for run in sorted(found, key=lambda run: run.complete)}
+    return [run for run in runs.values() if run.manifest.remeasures not in ids]
+
+
+def _identity(run: "Run") -> object:
+    """Each import of the same files has an id of its own, so an import is known by its figures."""
+    if not run.manifest.imported:
+        return run.manifest.id
+    return frozenset((row.sample.host, row.job, repr(row.metrics)) for row in run.rows)
 
 
 def _print(comparison: "Comparison") -> None:

@@ -200,8 +200,8 @@ class Night:
                 self._config.keep_nights,
                 self._trend.regressions + self._trend.unmeasured,
             )
-            old = retention.expired(own, keep, standing)
-            if held := len(retention.expired(own, keep, [])) - len(old):
+            old = retention.expired(own, keep, self._trend, standing)
+            if held := len(retention.expired(own, keep, self._trend, [])) - len(old):
                 tonight.notes.append(
                     f"Retention holds back {plural(held, 'old night')} until every regression "
                     "has recovered or is accepted with `fiolab trend --accept`."

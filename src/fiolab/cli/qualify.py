@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from fiolab.cli.percent import percent
-from fiolab.cli.terminal import say
+from fiolab.cli.terminal import say, tell
 from fiolab.errors import Exit, FiolabError
 
 if TYPE_CHECKING:
@@ -78,6 +78,7 @@ def command(
 def _derive(run: "Run", path: Path, tolerance: float) -> Exit:
     from tempfile import TemporaryDirectory
 
+    from fiolab.analysis.qualify.judge import judge
     from fiolab.plan.limits import read_profile
     from fiolab.report.derive import derive
     from fiolab.units import plural
@@ -92,13 +93,22 @@ def _derive(run: "Run", path: Path, tolerance: float) -> Exit:
         for name, text in files.items():
             _write(Path(scratch, name), text)
         try:
-            count = len(read_profile(Path(scratch, path.name)).limits)
+            profile = read_profile(Path(scratch, path.name))
         except FiolabError as error:
             cause = str(error).replace(f"{scratch}/", "")
             raise FiolabError(f"This run's workloads make no profile: {cause}") from None
     for name, text in files.items():
         _write(path.parent / name, text)
-    say(f"Wrote {path}, with {plural(count, 'limit')}. `fiolab run {path}` judges by it.")
+    count = plural(len(profile.limits), "limit")
+    say(f"Wrote {path}, with {count}. `fiolab run {path}` judges by it.")
+    checks = [check for target in judge(run, profile).targets for check in target.checks]
+    if short := [check for check in checks if check.outcome != "pass"]:
+        tell(
+            f"This run itself would not pass ({short[0].limit}: "
+            f"{short[0].reason or short[0].outcome}). "
+            "Derive from a run with more repeats, or raise --tolerance.",
+            "yellow",
+        )
     return Exit.OK
 
 

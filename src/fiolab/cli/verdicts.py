@@ -55,6 +55,8 @@ def show(verdict: Verdict) -> None:
             _in_full(target)
     _outliers(verdict)
     say()
+    for note in verdict.notes:
+        say(note, "yellow")
     for problem in verdict.problems:
         say(problem, "red")
     say(words.headline(verdict), _STYLES[verdict.outcome])

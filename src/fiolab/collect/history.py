@@ -4,7 +4,7 @@ import hashlib
 import os
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -30,6 +30,9 @@ _MAKER = f"2 {__version__} {' '.join(FLAGS)}"
 # Files appear by rename, which their folders show. Only an edit in place does not, and looking for
 # that in every file of a year would cost much of what the index saves: so only in the newest runs.
 _WATCHED_CLOSELY = 10
+# A time zone taken for UTC puts a run less than this far ahead.
+_AHEAD = timedelta(days=1)
+_CLOCKS_APART = timedelta(days=30)
 
 
 @dataclass
@@ -82,21 +85,39 @@ def load_history(results: Path) -> History:
             problems.append(f"Passed over {name}: {error}")
             continue
         night, twin = entry.night, runs.get(entry.night.id)
+        if night.time > datetime.now(UTC) + _AHEAD:
+            problems.append(
+                f"Passed over {name}: it is dated {night.time:%Y-%m-%d}, in the future. "
+                "Mend the clock, and `created` in its manifest."
+            )
+            continue
         if not twin or np.isfinite(night.values).sum() > np.isfinite(twin.values).sum():
             runs[night.id] = night
 
     with suppress(OSError):
         for stale in set((results / INDEX).glob("*.run")) - set(files.values()):
             stale.unlink()
-    return History(list(runs.values()), problems)
+    # Each import of the same files has an id of its own.
+    distinct = {
+        (run.time, run.remeasures, *run.facts, run.values.tobytes()): run for run in runs.values()
+    }
+    return History(list(distinct.values()), problems)
 
 
 def _index(path: Path, name: str, file: Path) -> _Entry:
-    from fiolab.collect.load import load_run  # not needed when the index has every run
+    # Not needed when the index has every run.
+    from fiolab.collect.imported import clock_spread
+    from fiolab.collect.load import load_run
 
     # Stamped first, so that a run that grows meanwhile is read again next time.
     stamps = _stamp(path), _stamp(path, every_file=True)
-    entry = _Entry(Night.of(load_run(path), name), *stamps)
+    run = load_run(path)
+    if (apart := clock_spread(RunFolder(path), run.manifest)) > _CLOCKS_APART:
+        raise FiolabError(
+            f"its hosts' dates lie {apart.days:,} days apart, so it has no place in a history. "
+            "Import each host's files as a run of their own."
+        )
+    entry = _Entry(Night.of(run, name), *stamps)
     # A folder that is read-only or full is merely slower.
     with suppress(OSError, orjson.JSONEncodeError):
         file.parent.mkdir(exist_ok=True)

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from fiolab.collect.fio.output import Output, Unreadable
@@ -29,6 +30,19 @@ def load_imported(folder: RunFolder, manifest: Manifest, name: str) -> Run:
         except Unreadable as error:
             problems.append(f"imported/{file.path} can no longer be read: {error}.")
     return assemble(folder, manifest, name, read, problems)
+
+
+def clock_spread(folder: RunFolder, manifest: Manifest) -> timedelta:
+    """How far apart the hosts' dates lie, by the first dated file of each."""
+    times: dict[str, datetime] = {}
+    several = len({file.host for file in manifest.imported}) > 1
+    for file in manifest.imported if several else ():
+        if file.host not in times:
+            with suppress(Unreadable):
+                outputs, _ = read_file(folder.imported / file.path)
+                if dated := [output.time for output in outputs if output.time]:
+                    times[file.host] = dated[0]
+    return max(times.values()) - min(times.values()) if times else timedelta()
 
 
 def assemble(

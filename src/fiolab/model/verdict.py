@@ -86,6 +86,7 @@ class Verdict:
     targets: list[TargetVerdict] = field(default_factory=list)
     # Trouble that may hide a target, such as a file that would not import.
     problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
     @property
     def outcome(self) -> Outcome:

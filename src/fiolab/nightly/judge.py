@@ -22,7 +22,9 @@ _OF_OUTCOME: dict[Outcome, Status] = {
 
 
 def judge_run(night: NightRecord, run: Run) -> None:
-    night.problems += run.problems
+    verdict = judge(run)
+    night.problems += verdict.problems
+    night.notes += verdict.notes
     samples: dict[tuple[str, str], list[Sample]] = defaultdict(list)
     for sample in run.samples:
         samples[sample.host, sample.target].append(sample)
@@ -35,7 +37,7 @@ def judge_run(night: NightRecord, run: Run) -> None:
             night.cases.append(
                 Case(host=host.name, target=target.name, name=MEASUREMENT, status=status, text=text)
             )
-    for own in judge(run).targets:
+    for own in verdict.targets:
         found = [(c.limit, _OF_OUTCOME[c.outcome], sentence(c)) for c in own.checks]
         for name, status, text in found or [("profile", "inconclusive", "; ".join(own.notes))]:
             night.cases.append(

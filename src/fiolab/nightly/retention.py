@@ -3,25 +3,31 @@
 import shutil
 from collections.abc import Sequence
 
-from fiolab.analysis.trend.result import Change
+from fiolab.analysis.trend.result import Change, Trend
+from fiolab.analysis.trend.watch import LEAST_HISTORY
 from fiolab.model.nightly import NightRecord
 from fiolab.nightly.results import Results
 from fiolab.report.site import Site
 
 
 def expired(
-    nights: Sequence[NightRecord], keep: int, standing: Sequence[Change]
+    nights: Sequence[NightRecord], keep: int, trend: Trend, standing: Sequence[Change]
 ) -> list[NightRecord]:
     """Those before the last `keep` that measured anything, so that an outage costs no history.
 
     A standing regression keeps as many from before it began. Its normal is made of them, and
-    without them the alarm would end unanswered.
+    without them the alarm would end unanswered. A series that those nights measured only now
+    and then keeps enough runs to be judged.
     """
     began = [change.since.time for change in standing]
     counted = [n for n in nights if n.measured and (not began or n.started < min(began))]
     if len(counted) < keep:
         return []
-    return [night for night in nights if night.started < counted[-keep].started]
+    first = counted[-keep].started
+    live = (series for series in trend.series if trend.nights[series.nights[-1]].time >= first)
+    needed = [trend.nights[series.nights[-LEAST_HISTORY - 1 :][0]].time for series in live]
+    oldest = min([first, *needed])
+    return [night for night in nights if night.started < oldest]
 
 
 def delete(results: Results, night: NightRecord) -> bool:

@@ -56,4 +56,8 @@ def _amount(text: str, unit: str) -> float:
     own = re.escape(unit).replace("°", "°?")
     if not (match := re.fullmatch(rf"({_NUMBER}) ?(k?) ?(?:{own})?", text, re.IGNORECASE)):
         raise ValueError(f"'{text}' is not a number. Write it like {f'50 {unit}'.strip()}.")
+    if not match[2] and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", match[1]):
+        whole, part = match[1].replace(".", ""), f"{float(match[1]):g}"
+        part += "0" * (part == match[1])
+        raise ValueError(f"'{match[1]}' is ambiguous. Write {whole} or {part}.")
     return float(match[1]) * (1000 if match[2] else 1)

@@ -14,6 +14,8 @@ from fiolab.units import format_duration, plural
 
 _MOST_NAMES = 3
 _MOST_CASES = 50
+# What our own messages set as code.
+_OWN_CODE = r"`(?:fiolab [\w -]+|before|notify|results|time_budget|created)`"
 _UNFINISHED = "This night has not ended: it is still running, or it was killed."
 _TROUBLE: tuple[Status, ...] = ("regressed", "failed", "incomplete", "inconclusive")
 
@@ -93,7 +95,8 @@ def _one_line(text: str) -> str:
 def _plain(text: str) -> str:
     """Escapes only what could become markup, since the summary is also read as plain text."""
     inline = r"[\\`*\[\]<|~$@]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|:(?=//)"
-    text = re.sub(inline + r"|^[#>+=-](?![\d.])", r"\\\g<0>", _one_line(text))
+    pattern = rf"({_OWN_CODE})|{inline}|^[#>+=-](?![\d.])"
+    text = re.sub(pattern, lambda found: found[1] or f"\\{found[0]}", _one_line(text))
     return re.sub(r"^(\d+)([.)] )", r"\1\\\2", text)
 
 

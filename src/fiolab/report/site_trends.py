@@ -37,11 +37,17 @@ def _chart(
     name = [part for part in own[0].point if part not in shared]
     if any(other.params == like.params and other.job != like.job for other in points):
         name.append(like.job)
+    # The pattern says more than the direction: randread, not read.
+    pattern = str(dict(like.params).get("rw", ""))
+    if like.direction not in pattern:
+        name.append(like.direction)
+    elif f"rw={pattern}" not in name:
+        name.append(pattern)
     steps = _STEPS.get(metric.unit, (metric.unit,))
     typical = np.median([series.values[-1] for series in own])
     power = int(np.clip(np.log10(typical) // 3, 0, len(steps) - 1))
     return {
-        "title": f"{like.experiment} {' '.join([*name, like.direction])}: {metric.label}",
+        "title": f"{like.experiment} {' '.join(name)}: {metric.label}",
         "about": ", ".join(part for part in own[0].point if part in shared),
         "unit": steps[power],
         "better": metric.better,

@@ -36,6 +36,8 @@ def headline(verdict: Verdict) -> str:
     counts = Counter(target.outcome for target in verdict.targets)
     tally = ", ".join(f"{counts[outcome]:,} {outcome}" for outcome in OUTCOMES if counts[outcome])
     text = f"{verdict.outcome.upper()}: {plural(counts.total(), 'target')}"
+    if verdict.problems:
+        tally += f", but {plural(len(verdict.problems), 'problem')} left something unjudged"
     if verdict.scale == "quick":
         return f"{text}, {tally}, at quick scale, which shortens the workloads."
     shortened = any(check.notes for target in verdict.targets for check in target.checks)
@@ -117,6 +119,7 @@ def as_json(verdict: Verdict) -> dict[str, Any]:
         "outcome": verdict.outcome,
         "targets": [_target(target) for target in verdict.targets],
         "problems": verdict.problems,
+        "notes": verdict.notes,
     }
 
 

@@ -9,6 +9,7 @@ from fiolab.analysis.qualify import checks
 from fiolab.analysis.qualify.devices import Device, devices
 from fiolab.analysis.qualify.matching import Match
 from fiolab.analysis.qualify.outliers import outliers
+from fiolab.errors import suggest
 from fiolab.model.manifest import Manifest
 from fiolab.model.profile import INTACT, MOST_SAMPLES, Limit, Profile
 from fiolab.model.run import Run
@@ -45,7 +46,33 @@ def judge(run: Run, profile: Profile | None = None) -> Verdict:
         own.checks += _integrity(device, own.checks, limits, run.manifest)
         if profile or own.checks:
             verdict.targets.append(own)
+    if profile:
+        _name_the_unused(verdict, profile, fleet)
     return verdict
+
+
+def _name_the_unused(verdict: Verdict, profile: Profile, fleet: list[Device]) -> None:
+    """A limit for no target of the run may be mistyped. If nothing stands in for it, no pass."""
+    kinds = {(tuple(device.host.groups), device.model) for device in fleet}
+    groups = {group for own, _ in kinds for group in own}
+    models = {model for _, model in kinds if model}
+    used = [x for x in profile.limits if any(x.applies(list(own), m) for own, m in kinds)]
+    unused: dict[tuple[str, bool], list[str]] = {}
+    for limit in (x for x in profile.limits if fleet and x not in used):
+        whom = [
+            f"{key} {', '.join(names)}"
+            for key, names in (("groups", limit.groups), ("models", limit.models))
+            if names
+        ]
+        if not any(limit.for_groups(list(own)) for own, _ in kinds):
+            hint = suggest(limit.groups[0], groups)
+        else:
+            hint = suggest(limit.models[0], models)
+        missed = not limit.optional and all(other.name != limit.name for other in used)
+        unused.setdefault((f"{' and '.join(whom)}. {hint}", missed), []).append(limit.name)
+    for (text, missed), names in unused.items():
+        said = f"{', '.join(names)}: no target of this run matches {text}"
+        (verdict.problems if missed else verdict.notes).append(said)
 
 
 def _account_for_the_rest(

@@ -69,10 +69,14 @@ def _differences(subject: Subject, row: Row) -> list[str]:
     except ValueError as error:
         return [f"options that cannot be compared: {error}"]
     return [
-        f"{name}={given[name]} where the profile has {value}"
+        f"{name}={_shown(given[name])} where the profile has {_shown(value)}"
         for name, value in wanted.items()
         if given.get(name, value) != value
     ]
+
+
+def _shown(value: object) -> object:
+    return "none" if value is None else value
 
 
 def points(samples: Iterable[Sample]) -> list[list[Sample]]:

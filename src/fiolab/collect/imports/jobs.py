@@ -43,7 +43,7 @@ def read_jobs(run: str, host: str, path: Path, output: Output) -> Iterator[Job]:
         name = entry.job if entry.all_options else unique
         results = tuple(merge_results([clone.results for clone in clones], name))
         # The jobs of a group run together, so one's failure changes the others' figures.
-        reason = errors.get(entry.group) or output.ended
+        reason = errors.get(entry.group) or output.ended or (None if results else "it did no I/O")
         sample = Sample(
             run=run,
             host=output.host or host,
