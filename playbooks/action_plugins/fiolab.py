@@ -22,7 +22,7 @@ for _record in Record.__subclasses__():
     _record.model_rebuild()
 # A fork's garbage collector would copy every page that it looks at.
 gc.freeze()
-if Order.from_environment().controller:
+if Order.from_environment().lifeline:
     # Waking 1,000 times a second would disturb a local sample. Only ansible.cfg can set this.
     constants.DEFAULT_INTERNAL_POLL_INTERVAL = max(constants.DEFAULT_INTERNAL_POLL_INTERVAL, 0.02)
 

@@ -28,7 +28,18 @@ def under_way(tmp_path):
 
     def start(host, *options, out=tmp_path / "run"):
         hosts = inventory(tmp_path, host=host)
-        arguments = ["run", *TINY, "--repeats", REPEATS, *options, "-i", hosts, "--out", out]
+        arguments = [
+            "run",
+            *TINY[:-1],
+            "runtime=0.8",
+            "--repeats",
+            REPEATS,
+            *options,
+            "-i",
+            hosts,
+            "--out",
+            out,
+        ]
         started.append(spawn(tmp_path, *arguments))
         wait_for(lambda: collected(out) or started[0].poll() is not None, "a sample")
         assert started[0].poll() is None, started[0].stdout.read()

@@ -41,7 +41,8 @@ class Order:
     targets: list[str] = field(default_factory=list)
     # Poll each host once, and go.
     once: bool = False
-    controller: int | None = None
+    # A pipe that ends when the command does, however it dies.
+    lifeline: int | None = None
     allow_erase: list[str] = field(default_factory=list)
     erase_contents: list[str] = field(default_factory=list)
 
@@ -58,7 +59,7 @@ class Playbook:
         # Each host's meter command, once the inventory has been read.
         self.meters: dict[str, str] = {}
         self._said = self._fault = ""
-        order.controller = os.getpid()
+        order.lifeline, self._lifeline = os.pipe()
         order.allow_erase, order.erase_contents = fleet.allow_erase, fleet.erase_contents
         self._environment = _environment(order)
         self._sources = fleet.inventory or [str(assets.PLAYBOOKS / "inventories" / "local.yml")]
@@ -77,7 +78,9 @@ class Playbook:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             start_new_session=True,
+            pass_fds=[order.lifeline],
         )
+        os.close(order.lifeline)
         self._readers = [
             threading.Thread(target=read, args=[stream], daemon=True)
             for read, stream in (
@@ -94,6 +97,7 @@ class Playbook:
             meanwhile()
             self._readers[0].join(0.2)
         self._process.wait()
+        os.close(self._lifeline)
         for reader in self._readers:
             reader.join(2)
         if self._fault or not self.results:

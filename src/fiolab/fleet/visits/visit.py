@@ -2,9 +2,9 @@
 
 import getpass
 import os
+import select
 import socket
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -66,10 +66,8 @@ class Visit:
 
     def abandoned(self) -> bool:
         """Whether the `fiolab` command that started Ansible has been killed."""
-        with suppress(ProcessLookupError):
-            os.kill(self.order.controller or os.getpid(), 0)
-            return False
-        return True
+        lifeline = self.order.lifeline
+        return lifeline is not None and bool(select.select([lifeline], [], [], 0)[0])
 
 
 def _user() -> str:
