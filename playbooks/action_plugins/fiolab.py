@@ -12,13 +12,14 @@ from fiolab.fleet.ansible import Order
 from fiolab.fleet.remote import HostError, Unreachable
 from fiolab.fleet.visits.steps import perform
 from fiolab.fleet.visits.visit import Visit
-from fiolab.model.record import Record
+from fiolab.model.manifest import Manifest
+from fiolab.model.plan import HostEntry, Job, Plan, Point, Progress, TargetEntry
 
 # After the user's own options, which therefore win.
 _KEEPALIVE = "-o ServerAliveInterval=10 -o ServerAliveCountMax=3"
 
 # Ansible loads this once, then forks for each visit. What is built here, no fork builds again.
-for _record in Record.__subclasses__():
+for _record in (Manifest, HostEntry, TargetEntry, Plan, Point, Job, Progress):
     _record.model_rebuild()
 # A fork's garbage collector would copy every page that it looks at.
 gc.freeze()

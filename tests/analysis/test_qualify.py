@@ -6,7 +6,7 @@ import pytest
 
 from fiolab.analysis.qualify.findings import qualification_findings
 from fiolab.analysis.qualify.judge import judge
-from fiolab.analysis.repeats import may_revise, revise
+from fiolab.analysis.repeats import revise
 from fiolab.collect.health import health_metrics
 from fiolab.collect.readings import Readings
 from fiolab.errors import Exit
@@ -249,8 +249,8 @@ def test_precision_repeats_only_the_noisy_point():
 
     run = profile_run("sweep", iops, precision=0.03)
     assert {dict(key[2])["rw"]: n for key, n in revise(run).items()} == {"randread": 10}
-    assert may_revise(run.manifest)
-    assert not may_revise(profile_run("sweep").manifest)
+    assert run.manifest.adaptive
+    assert not profile_run("sweep").manifest.adaptive
     assert revise(profile_run("sustained-write", precision=0.03)) == {}
 
 

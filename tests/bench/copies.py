@@ -30,7 +30,7 @@ class Copies:
 
     def write_run(self, path, hosts, night=0, linked=True):
         """Uses every variant once before it uses any twice."""
-        created = self._manifest.created + timedelta(days=night)
+        created = self._manifest.created + timedelta(days=night - 1000)
         manifest = self._manifest.model_copy(update={"id": f"night-{night}", "created": created})
         run, entry = RunFolder.create(path, manifest), self._host.read_entry()
         place = os.symlink if linked else shutil.copytree

@@ -128,7 +128,11 @@ def test_settings_are_restored_however_a_run_ends(fiolab, tmp_path, board, tuned
 def test_cpu_scaling_records_where_the_work_ran(fiolab, tmp_path, board):
     hosts = inventory(tmp_path, board=board.inventory_vars | {"fiolab_targets": "/mnt/nvme"})
     settings = ["rw=randread", "direct=1", "governor=performance,powersave", "affinity=big,little"]
-    options = [word for setting in (*settings, "runtime=2") for word in ("--set", setting)]
+    options = [
+        word
+        for setting in (*settings, "runtime=2", "direct_size=32m")
+        for word in ("--set", setting)
+    ]
     fiolab(
         "run",
         "cpu-scaling",

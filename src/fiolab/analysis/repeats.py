@@ -16,11 +16,6 @@ PointKey = tuple[str, str, tuple[tuple[str, Value], ...]]
 """A target's name, an experiment's name, and the parameters in order of name."""
 
 
-def may_revise(manifest: Manifest) -> bool:
-    steady = any(one.experiment.steady_state for one in manifest.chosen)
-    return bool(steady or manifest.profile or manifest.precision)
-
-
 def revise(run: Run) -> dict[PointKey, int]:
     """The new total of repeats for each point that should change. `run` holds one host."""
     counts: dict[PointKey, int] = {}

@@ -43,13 +43,15 @@ def command(
     from fiolab.store.folder import RunFolder
 
     sources = read_sources(paths)
-    for note in sources.notes:
-        tell(printable(note))
-    for problem in sources.refused:
-        tell(printable(problem), "yellow")
-    if not sources.read:
-        raise FiolabError("Nothing was imported. Name files or folders that hold fio's output.")
-    run = create_run(sources, out or options.out_folder(None, "imported"), host, labels)
+    try:
+        if not sources.read:
+            raise FiolabError("Nothing was imported. Name files or folders that hold fio's output.")
+        run = create_run(sources, out or options.out_folder(None, "imported"), host, labels)
+    finally:
+        for note in sources.notes:
+            tell(printable(note))
+        for problem in sources.refused:
+            tell(printable(problem), "yellow")
     _summarise(run, len(sources.read))
     report = RunFolder(run.path).report
     write_report([run], report)

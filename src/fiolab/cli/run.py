@@ -85,7 +85,7 @@ def command(
 
     WHAT is a name from `fiolab list`, or a .yml or .fio file of your own.
     """
-    from fiolab.cli import controller, preview
+    from fiolab.cli import controller
     from fiolab.plan.choose import check_size
     from fiolab.plan.request import new_manifest
 
@@ -97,6 +97,8 @@ def command(
     manifest.max_written_bytes = max_written
     manifest = manifest.model_copy(update=as_given)
     if dry_run or show_jobs:
-        return preview.preview(manifest, fleet, show_jobs)
+        from fiolab.cli.preview import preview
+
+        return preview(manifest, fleet, show_jobs)
     folder = controller.begin(options.out_folder(out, manifest.name), manifest, fleet, detach)
     return controller.leave(folder) if detach else controller.conclude(folder)

@@ -72,10 +72,10 @@ def add_host(run: Run, folder: HostFolder) -> None:
         Place(host.facts, target.facts, own, meter, entry.metered, shared)
         for target, own in zip(host.targets, entry.targets, strict=True)
     ]
-    if folder.facts_after.exists():
-        before, after = Readings(raw), Readings(folder.facts_after.read_bytes())
-        for number, place in enumerate(places):
-            place.health = health_metrics(before[f"target {number}"], after[f"target {number}"])
+    before = Readings(raw)
+    after = Readings(folder.facts_after.read_bytes() if folder.facts_after.exists() else b"")
+    for number, place in enumerate(places):
+        place.health = health_metrics(before[f"target {number}"], after[f"target {number}"])
     samples = list(_samples(run, host, plan, folder, places))
     measured = [s for s in samples if any(r.runtime_s >= SHORTEST_S for r in s.results)]
     if (

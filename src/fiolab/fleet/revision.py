@@ -1,7 +1,5 @@
 """Changes a host's repeats as its results come in: more where undecided, fewer once steady."""
 
-from fiolab.analysis.repeats import may_revise, revise
-from fiolab.collect.load import add_host
 from fiolab.model.manifest import Manifest
 from fiolab.model.plan import Plan
 from fiolab.model.run import Run
@@ -10,8 +8,11 @@ from fiolab.store.folder import HostFolder
 
 def revise_plan(manifest: Manifest, folder: HostFolder, plan: Plan, more: bool = True) -> None:
     """Changes `plan`, and stores it. A running host cannot be given `more`."""
-    if not may_revise(manifest):
+    if not manifest.adaptive:
         return
+    from fiolab.analysis.repeats import revise
+    from fiolab.collect.load import add_host
+
     run = Run(manifest.name, folder.path, manifest, [], [])
     add_host(run, folder)
     counts, targets = revise(run), run.hosts[0].targets

@@ -67,6 +67,12 @@ class Manifest(Record):
     suspects: list[Suspect] = []
     imported: list[ImportedFile] = []
 
+    @property
+    def adaptive(self) -> bool:
+        """Whether the results may change the number of repeats."""
+        steady = any(one.experiment.steady_state for one in self.chosen)
+        return bool(steady or self.profile or self.precision)
+
     def wants(self, host: str, target: str, experiment: str, params: Mapping[str, Value]) -> bool:
         return not self.suspects or any(
             (s.host, s.target, s.experiment, s.params) == (host, target, experiment, params)

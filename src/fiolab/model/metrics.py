@@ -94,6 +94,7 @@ METRICS = {
     "temperature_c": Metric("Temperature after", "°C"),
     # The device's own account, after the run.
     **_HEALTH,
+    "health_readings_lost": Metric("Health readings lost in the run", ""),
     **{
         f"{name}_change": replace(metric, label=f"{metric.label}, change")
         for name, metric in _HEALTH.items()

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-import numpy as np
-from numpy.typing import NDArray
+# Planning and Ansible's forks need these types, but never a histogram, and numpy is slow to load.
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 Direction = Literal["read", "write", "trim", "mixed"]
 
@@ -17,21 +19,23 @@ CEILINGS_NS = (16_711_680_000, 17_112_760_320)
 class Histogram:
     """json+ bins: ascending latencies in ns, and the number of I/Os at each."""
 
-    ns: NDArray[np.int64]
-    counts: NDArray[np.int64]
+    ns: "NDArray[np.int64]"
+    counts: "NDArray[np.int64]"
 
     @staticmethod
     def merge(parts: Iterable["Histogram"]) -> "Histogram":
         """Percentiles cannot be averaged; their histograms can be added."""
+        import numpy as np
+
         histograms = list(parts)
         ns, slot = np.unique(np.concatenate([h.ns for h in histograms]), return_inverse=True)
         counts = np.bincount(slot, np.concatenate([h.counts for h in histograms]))
         return Histogram(ns, counts.astype(np.int64))
 
     def percentile(self, percent: float) -> float:
-        running = np.cumsum(self.counts)
+        running = self.counts.cumsum()
         # The product is rounded so that 99% of 100 is 99, not a hair above it.
-        return float(self.ns[np.searchsorted(running, round(running[-1] * percent / 100, 6))])
+        return float(self.ns[running.searchsorted(round(running[-1] * percent / 100, 6))])
 
 
 @dataclass(frozen=True, slots=True)

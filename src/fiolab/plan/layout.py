@@ -13,6 +13,8 @@ from fiolab.units import MIB
 
 MAX_FILES = 100_000
 _NAMES_A_LINE = 30
+# Nothing here is timed, so fio need not spend 60 ms on calibrating the CPU's clock.
+_UNTIMED = {"thread": "", "clocksource": "clock_gettime"}
 
 
 def files_of(name: str, job: Workload) -> dict[str, int]:
@@ -69,7 +71,7 @@ def _job(name: str, shared: dict[str, str], each: Iterable[dict[str, str]]) -> J
     # Thousands of small files would otherwise mean hundreds of threads at once.
     for section in sections[8::8]:
         section.set("stonewall", "")
-    return JobFile([Section("global", {"thread": ""} | shared), *sections])
+    return JobFile([Section("global", _UNTIMED | shared), *sections])
 
 
 def layout_job(files: Mapping[str, int], target: TargetFacts) -> JobFile:

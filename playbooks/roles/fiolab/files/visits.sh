@@ -46,8 +46,8 @@ withdraw() {
 
 # poll SECONDS HAVE: waits that long for the runner to end, then reports and sends results.
 poll() {
-    local fifths=$(($1 * 5)) have="$2" file count=0
-    while alive "$run/runner" && [ "$((fifths -= 1))" -ge 0 ]; do nap 0.2; done
+    local tenths=$(($1 * 10)) have="$2" file count=0
+    while alive "$run/runner" && [ "$((tenths -= 1))" -ge 0 ]; do nap 0.1; done
     if alive "$run/runner"; then
         say "runner=running"
     elif [ -e "$run/runner" ]; then

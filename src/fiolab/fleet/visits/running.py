@@ -3,7 +3,6 @@
 import time
 from pathlib import Path
 
-from fiolab.analysis.repeats import may_revise
 from fiolab.errors import FiolabError
 from fiolab.fleet import standalone
 from fiolab.fleet.follow import Follower
@@ -41,7 +40,7 @@ def start_host(visit: Visit) -> Outcome:
     remote = visit.in_run(folder, manifest, progress)
     try:
         whole = plan and progress.state == "done" and set(plan.samples()) <= folder.collected()
-        if whole and plan and not plan.refusals and not may_revise(manifest):
+        if whole and plan and not plan.refusals and not manifest.adaptive:
             return _over(visit, progress)
         # A resumed host may still be at work, or hold samples that were never fetched.
         if plan and _needs_following(Follower(remote, manifest, folder, plan, progress), visit.run):

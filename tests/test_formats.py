@@ -1,0 +1,39 @@
+"""What users have stored must open in every later release. Never regenerate tests/format1."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import fiolab
+from fiolab.cli.main import run as main
+
+FORMAT_1 = Path(__file__).parent / "format1"
+
+
+def test_format_1_opens_whole():
+    run = fiolab.load(FORMAT_1)
+    fields = ("host", "status", "repeat", "io_bytes", "clat_p99_ns", "device_read_bytes")
+    assert [tuple(row[name] for name in fields) for row in run] == [
+        *[("down", "missing", repeat, None, None, None) for repeat in (1, 2, 1, 2)],
+        ("server", "ok", 1, 64_712_704, 40_704, 64_712_704),
+        ("server", "ok", 2, 63_213_568, 62_720, 63_213_568),
+        *[("server", "skipped", repeat, None, None, None) for repeat in (1, 2)],
+    ]
+    measured = list(run)[4]
+    assert measured["iops"] == pytest.approx(31_534.93)
+    assert (measured["params"]["bs"], measured["labels"]) == (4096, {"rack": "a1"})
+    assert (run.complete, run.time.year, run.findings()) == (False, 2026, [])
+
+
+def test_format_1_makes_a_report(tmp_path):
+    assert main(["report", str(FORMAT_1), "-o", str(tmp_path / "report.html")]) == 0
+    assert "EXAMPLE0001" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_newer_format_is_named_as_such(tmp_path):
+    manifest = shutil.copytree(FORMAT_1, tmp_path / "run") / "run.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 2}))
+    with pytest.raises(fiolab.FiolabError, match="newer fiolab"):
+        fiolab.load(tmp_path / "run")
