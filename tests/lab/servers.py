@@ -65,6 +65,8 @@ def sshd(folder, addresses=("127.0.0.1",), prelude="true"):
     config.write_text(
         f"HostKey {key(folder, 'host_key')}\nAuthorizedKeysFile {key(folder)}.pub\nPidFile none\n"
         "StrictModes no\nUsePAM no\nPasswordAuthentication no\nMaxStartups 200\nLogLevel ERROR\n"
+        # Or each login would run this machine's own start-up files.
+        f"SetEnv HOME={folder}\n"
         + "".join(f"ListenAddress {address}:{port}\n" for address in addresses)
     )
     run = f"mount -t tmpfs run /run && mkdir /run/sshd && {prelude}"
