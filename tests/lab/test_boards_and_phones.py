@@ -149,12 +149,17 @@ def test_cpu_scaling_records_where_the_work_ran(fiolab, tmp_path, board):
     found = {(r["params"]["governor"], r["params"]["affinity"]): r for r in rows(tmp_path / "run")}
     assert len(found) == 4
     for (_, affinity), row in found.items():
-        little, big = (sum(row[f"cpu{n}_sys_percent"] for n in pair) for pair in ((0, 1), (2, 3)))
-        assert (big > little) == (affinity == "big")
-        assert sum(row[f"cpu{n}_interrupts"] for n in range(4)) >= row["io_count"] / 2
+        # NVMe has a queue for each core, and interrupts the one that asked.
+        pinned = (2, 3) if affinity == "big" else (0, 1)
+        assert sum(row[f"cpu{n}_interrupts"] for n in pinned) >= row["io_count"] / 2
+        assert sum(row[f"cpu{n}_sys_percent"] for n in pinned) > 0
         assert row["migrations"] is not None
-    clocks = [found[key]["cpu_mhz"] for key in (("powersave", "big"), ("performance", "big"))]
-    assert clocks[0] < clocks[1] > found["performance", "little"]["cpu_mhz"]
+    assert {key: row["cpu_mhz"] for key, row in found.items()} == {
+        ("performance", "big"): 1800,
+        ("performance", "little"): 1200,
+        ("powersave", "big"): 600,
+        ("powersave", "little"): 400,
+    }
 
 
 def test_an_unrooted_phone_explains_its_skips_and_su_lifts_them(fiolab, tmp_path, phone):

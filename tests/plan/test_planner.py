@@ -161,3 +161,10 @@ def test_a_file_that_is_only_written_is_created_by_each_sample(tmp_path):
     assert "filename=over.0.0:shared\n" in plan.preparations[0].text
     assert plan.points[0].job.text.count("new_group") == 4
     assert plan.space_bytes == {0: 3 * MIB}
+
+
+@pytest.mark.parametrize("scale", ["quick", "standard"])
+def test_integrity_spans_a_device_exactly_once(scale):
+    plan = plan_for("integrity", target=DISK, allow_erase=["S1"], scale=scale)
+    assert not plan.refusals
+    assert 99 * GIB < plan.space_bytes[0] <= 100 * GIB

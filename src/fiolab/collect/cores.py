@@ -1,7 +1,7 @@
 """Where a sample's work ran: each core's load, clock and interrupts, and fio's migrations."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from fiolab.collect import counters
 from fiolab.collect.readings import Section
@@ -10,7 +10,10 @@ _STORAGE_IRQ = re.compile(r"mmc|sdhci|ufs|nvme|ahci|ata|scsi|mpt\d|megasas|xhci|
 
 
 def core_metrics(
-    readings: Sequence[Section], seconds: float, members: Sequence[str]
+    readings: Sequence[Section],
+    seconds: float,
+    members: Sequence[str],
+    pinned: Collection[int] = (),
 ) -> dict[str, float]:
     before, after = readings[0], readings[-1]
     metrics: dict[str, float] = {}
@@ -25,7 +28,8 @@ def core_metrics(
             ):
                 # The counters also span fio's start, which is CPU work too.
                 metrics[f"{name}_{kind}_percent"] = 100 * spent / max(used.total_s, 0.01)
-    metrics |= _residency(before, after, load)
+    # The runner, on some other core, may be busier than a fio that mostly waits.
+    metrics |= _residency(before, after, {c: s for c, s in load.items() if c in pinned} or load)
     for cpu, count in _interrupts(before, after, members).items():
         metrics[f"cpu{cpu}_interrupts"] = count
     moves: dict[str, int] = {}

@@ -21,6 +21,7 @@ from fiolab.model.flags import FLAGS
 from fiolab.model.plan import Point, TargetEntry
 from fiolab.model.result import Timeline
 from fiolab.model.run import Sample
+from fiolab.units import cpu_list
 
 # fio lists the engines that it was built with; only trying one shows that the kernel forbids it.
 _ENGINE_REFUSED = re.compile(r"err=(1|13|38)/.*func=io_queue_init|doesn't support io_uring")
@@ -69,7 +70,8 @@ def fill(sample: Sample, folder: Path, point: Point, experiment: Experiment, pla
         metrics.pop("iowait_percent", None)
     metrics |= _energy(readings, series, evidence, place)
     if "cores" in experiment.collect:
-        metrics |= core_metrics(series, evidence.seconds, place.target.members)
+        pinned = cpu_list((output.results[0].options or {}).get("cpus_allowed", ""))
+        metrics |= core_metrics(series, evidence.seconds, place.target.members, pinned)
     if extents := [int(count) for count in after.all("extents") if count.isdigit()]:
         metrics["extents"] = sum(extents)
     own_timelines: list[Timeline] = []

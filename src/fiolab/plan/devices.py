@@ -65,14 +65,15 @@ def sized(jobfile: JobFile, capacity: int) -> JobFile:
     """As fio does on a device: a percentage is of its capacity, and no size means all the rest."""
     sections = []
     for name, job in jobfile.jobs():
+        whole = job.options.get("size") == "100%"
         for option in ("size", "io_size", "offset", "offset_increment"):
             if share := re.fullmatch(r"(\d+)%", job.options.get(option, "")):
                 job.options[option] = str(capacity * int(share[1]) // 100 // 4096 * 4096)
         if not {"size", "filesize"} & job.options.keys():
             start = job.number("offset") + (job.numjobs - 1) * job.number("offset_increment")
-            # The clones of such a job share the device, as they would under a bare fio.
-            job.options |= {"size": str(max(capacity - start, job.bs)), "filename": _NODE}
-        elif job.number("size") == capacity // 4096 * 4096:
+            job.options["size"], whole = str(max(capacity - start, job.bs)), True
+        # Such jobs and their clones share the device, as they would under a bare fio.
+        if whole and not {"filename", "filename_format"} & job.options.keys():
             job.options["filename"] = _NODE
         sections.append(Section(name, job.options))
     return JobFile(sections)
