@@ -28,6 +28,7 @@ docs: install  ## Rewrite the generated pages
 	$(BIN)/python -m tests.experiments_page
 
 lint: install
+	@$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[lint]'
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict src
@@ -42,7 +43,7 @@ $(VENV)/installed: pyproject.toml constraints.txt
 	@echo "Installing fiolab and its libraries into $(VENV)" >&2
 	@$(PYTHON) -m venv $(VENV) || \
 		{ echo "Python cannot make a virtual environment. On Debian, install python3-venv." >&2; exit 2; }
-	@$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[test,lint]'
+	@$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[test]'
 	@touch $@
 
 fio: install

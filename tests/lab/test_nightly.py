@@ -70,7 +70,8 @@ def test_the_time_budget_stops_the_hosts(real):
 
 @pytest.mark.parametrize("finishes_alone", [False, True])
 def test_the_next_night_collects_one_that_was_killed(real, finishes_alone):
-    runtimes = [0.1, 3 if finishes_alone else 600]
+    # Long enough that no poll is waiting on the host for its end when the night is killed.
+    runtimes = [0.1, 15 if finishes_alone else 600]
     process = real.start(runtimes)
     real.wait_for("results/*/hosts/*/samples/0*")
     process.kill()
