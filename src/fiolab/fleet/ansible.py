@@ -6,6 +6,7 @@ import locale
 import os
 import subprocess
 import sys
+import tempfile
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -148,8 +149,11 @@ def _can_prompt() -> bool:
 
 def _environment(order: Order) -> dict[str, str]:
     forks = {} if _forks_configured() else {"ANSIBLE_FORKS": str(_FORKS)}
+    # A service account may have no home for Ansible to keep its scratch folder in.
+    homeless = not os.access(os.path.expanduser("~"), os.W_OK)  # noqa: PTH111
     return {
         **forks,
+        **({"ANSIBLE_LOCAL_TEMP": tempfile.gettempdir()} if homeless else {}),
         # macOS aborts a forked worker that touches its frameworks, unless told not to.
         "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
         # numpy's threads would be forked too, for no gain.
