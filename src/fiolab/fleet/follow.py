@@ -109,14 +109,14 @@ class Follower:
 
     def _count(self) -> set[str]:
         wanted = set(self.plan.samples())
-        todo = wanted - self.folder.collected()
-        self.progress.total, self.progress.done = len(wanted), len(wanted) - len(todo)
-        return todo
+        remaining = wanted - self.folder.collected()
+        self.progress.total, self.progress.done = len(wanted), len(wanted) - len(remaining)
+        return remaining
 
     def _note_activity(self, status: Section) -> None:
         progress, now = self.progress, time.time()
-        todo = self._count()
-        current = next((s for s in reversed(status.all("now")) if s in todo), None)
+        remaining = self._count()
+        current = next((s for s in reversed(status.all("now")) if s in remaining), None)
         if "prepare" in status.all("now"):
             progress.doing = "writing test files"
         elif current:
@@ -128,11 +128,11 @@ class Follower:
             about = f"{chosen.name} {chosen.experiment.describe(swept)}".strip()
             progress.doing = f"{about}, repeat {repeat_of(current)}"
         # The plan's guess of what is left, corrected by how its guesses have held so far.
-        left = seconds_for(self.plan, todo, prepared=self.folder.collected())
+        left = seconds_for(self.plan, remaining, prepared=self.folder.collected())
         guessed, taken = progress.planned_seconds - left, now - (progress.started or now)
         if left != progress.left_seconds:
             pace = (taken + 10) / (max(guessed, 0) + 10)
-            under_way = min((now - (progress.seen or now)) / 2, left / max(len(todo), 1))
+            under_way = min((now - (progress.seen or now)) / 2, left / max(len(remaining), 1))
             progress.left_seconds, progress.expected_end = left, now + left * pace - under_way
 
     def _conclude(self, status: Section) -> None:
@@ -144,14 +144,14 @@ class Follower:
             self.plan,
             more=self.may_start and not (unfinished or stopped),
         )
-        progress, todo = self.progress, self._count()
+        progress, remaining = self.progress, self._count()
         runner = status.text("runner")
         troubles = [note for key in status.prefixed("abandoned.") for note in status.all(key)]
         troubles += [f"a setting could not be restored: {s}." for s in status.all("unrestored")]
-        if todo and not unfinished and not troubles:
+        if remaining and not unfinished and not troubles:
             self._repeat_more()
             return
-        if runner == "dead" and todo:
+        if runner == "dead" and remaining:
             self.remote.call(["visits"], command("fetched", *self._stored))
             # Its test files stay, so that a resumed run need not write them again.
             troubles.append(
@@ -160,8 +160,8 @@ class Follower:
             )
         else:
             troubles += self._forget()
-        progress.doing, progress.state = "", "failed" if troubles or todo else "done"
-        if todo and not troubles:
+        progress.doing, progress.state = "", "failed" if troubles or remaining else "done"
+        if remaining and not troubles:
             if stopped:
                 progress.state = "stopped"
                 troubles.append(f"the run was stopped. {_RESUME}.")

@@ -48,22 +48,22 @@ def start(remote: Remote, manifest: Manifest, folder: HostFolder) -> Progress:
     if len(plan.refusals) == len(host.targets):
         return Progress(state="refused")
     total = len(plan.samples())
-    if not (todo := set(plan.samples()) - collected):
+    if not (remaining := set(plan.samples()) - collected):
         return Progress(state="done", done=total, total=total)
     if remote.entry.metered:
         read_clock(remote, folder, times=5)
-    _launch(remote, manifest, plan, host, todo)
-    now = time.time()
+    _launch(remote, manifest, plan, host, remaining)
+    now, seconds = time.time(), steps.seconds_for(plan, remaining)
     return Progress(
         state="running",
         doing="starting",
-        done=total - len(todo),
+        done=total - len(remaining),
         total=total,
         uid=host.facts.uid,
         started=now,
         seen=now,
-        planned_seconds=steps.seconds_for(plan, todo),
-        expected_end=now + steps.seconds_for(plan, todo),
+        planned_seconds=seconds,
+        expected_end=now + seconds,
     )
 
 
