@@ -55,6 +55,7 @@ fio_facts() {
         break
     done
     emit io_uring_disabled /proc/sys/kernel/io_uring_disabled
+    return 0
 }
 
 # target_facts NUMBER PATH

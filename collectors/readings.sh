@@ -36,6 +36,19 @@ emit_lines() {
     done 2>/dev/null <"$2"
 }
 
+# in_batches COMMAND WORD...: a function takes any number of words, but a program does not.
+in_batches() {
+    local batch_command="$1" word batched=0
+    shift
+    for word; do
+        if [ "$batched" = 0 ]; then set --; fi
+        set -- "$@" "$word"
+        batched=$(((batched + 1) % 200))
+        if [ "$batched" = 0 ]; then "$batch_command" "$@" || return; fi
+    done
+    [ "$batched" = 0 ] || "$batch_command" "$@"
+}
+
 have() { command -v "$1" >/dev/null 2>&1; }
 
 # sensor KIND FOLDER FILE...: a section with whichever of the files can be read.

@@ -8,6 +8,7 @@ import pytest
 
 import fiolab
 from fiolab.cli.main import run as main
+from fiolab.model.manifest import FORMAT
 
 FORMAT_1 = Path(__file__).parent / "format1"
 
@@ -34,6 +35,6 @@ def test_format_1_makes_a_report(tmp_path):
 
 def test_a_newer_format_is_named_as_such(tmp_path):
     manifest = shutil.copytree(FORMAT_1, tmp_path / "run") / "run.json"
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 2}))
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": FORMAT + 1}))
     with pytest.raises(fiolab.FiolabError, match="newer fiolab"):
         fiolab.load(tmp_path / "run")

@@ -15,6 +15,7 @@ from fiolab.assets import PLAYBOOKS
 from fiolab.cli.main import run as main
 from tests.hosts import TINY, collected, inventory, local, processes_using, rows, spawn, wait_for
 from tests.needs import need_program
+from tests.profiles import write_profile
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="hosts are Linux or Android")
 
@@ -138,12 +139,12 @@ def test_a_busy_host_names_the_first_run_and_ctrl_c_keeps_what_finished(fiolab, 
     assert not list((tmp_path / "here-target").iterdir())
 
 
-def plain_ansible(folder, hosts):
+def plain_ansible(folder, hosts, what="job.fio fiolab_repeats=1"):
     (folder / "job.fio").write_text("[mine]\nrw=randrw\nsize=1m\nnumjobs=2\n")
     return subprocess.run(
         [
             *(Path(sys.executable).with_name("ansible-playbook"), "-i", hosts),
-            *(PLAYBOOKS / "run.yml", "-e", "fiolab_what=job.fio fiolab_out=run fiolab_repeats=1"),
+            *(PLAYBOOKS / "run.yml", "-e", f"fiolab_what={what} fiolab_out=run"),
         ],
         cwd=folder,
         env=os.environ | {"LC_ALL": "C.UTF-8"},
@@ -172,6 +173,25 @@ def test_the_playbook_runs_under_plain_ansible(tmp_path):
     ]
     assert sum(row["io_bytes"] for row in found) == 2 << 20
     assert (tmp_path / "run/report.html").exists()
+
+
+def test_a_missed_limit_fails_the_playbook(tmp_path):
+    reads = "{experiment: sweep, set: {rw: randread, size: 1m, runtime: 0.1, direct: false}}"
+    limit = "name: Never, where: {rw: randread}, require: io_bytes <= 1"
+    profile = write_profile(tmp_path, limit, experiments=reads, more="max_repeats: 5\n")
+    done = plain_ansible(tmp_path, inventory(tmp_path, here=local(tmp_path)), profile)
+    assert done.returncode == 2, done.stdout
+    assert "Never: " in done.stdout
+    assert {row["status"] for row in rows(tmp_path / "run")} == {"ok"}
+
+
+def test_a_run_that_measures_nothing_is_no_success(fiolab, tmp_path):
+    nothing = ["run", *TINY, "--set", "bs=100", "-i", inventory(tmp_path, here=local(tmp_path))]
+    assert "would measure nothing" in fiolab(*nothing, "--dry-run", code=3).stdout
+    for options in ([], ["--detach"]):
+        said = fiolab(*nothing, *options, code=3).stdout
+        assert "whole sectors" in said
+        assert "Nothing was measured" in said
 
 
 def test_more_hosts_than_forks_are_collected_in_rounds(fiolab, tmp_path):

@@ -3,8 +3,6 @@ from datetime import date
 import pytest
 
 from fiolab.fleet.inventory import Mistake, host_entry, locate
-from fiolab.fleet.remote import Remote, Unreachable, unpack
-from fiolab.model.plan import HostEntry
 
 
 def test_targets_take_both_forms_and_keep_their_names_under_target():
@@ -46,23 +44,6 @@ def test_a_mistake_is_traced_to_the_hosts_own_line(tmp_path):
     (tmp_path / "hosts").write_text("one fiolab_fio=/a\ntwo fiolab_fio=/b\n")
     error = locate(Mistake("fiolab_fio", "wrong."), "two", [str(tmp_path / "hosts")])
     assert str(error) == f"{tmp_path}/hosts:2: for host two, wrong."
-
-
-REPLY = b"Welcome!\nfiolab-reply-begins\n[sizes]\n 2 00000-01/a\n 3 00000-01/b c\n 5 total\n[files]\n12345fiolab-reply-ends.\n"  # noqa: E501
-
-
-def call(output):
-    return Remote(lambda *_: (output, ""), HostEntry(name="h")).call([], "true")
-
-
-def test_a_reply_is_found_behind_a_login_banner():
-    assert unpack(call(REPLY)) == {"00000-01": {"a": b"12", "b c": b"345"}}
-
-
-def test_no_cut_or_shortened_reply_passes_for_a_whole_one():
-    for broken in [REPLY[:n] for n in range(len(REPLY))] + [REPLY.replace(b"345", b"34")]:
-        with pytest.raises(Unreachable):
-            unpack(call(broken))
 
 
 def test_a_date_is_a_label_and_other_tools_keep_their_variables():

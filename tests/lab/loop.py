@@ -75,5 +75,9 @@ class LoopDisk:
                 limit.write_text(f"{self._number()} {value}")
                 self._limits.add(limit)
 
+    def bytes_written(self):
+        """By the kernel's count, which earlier users of the loop device have added to."""
+        return int((self.sysfs / "stat").read_text().split()[6]) * 512
+
     def leftovers(self):
         return sorted(path.name for path in self.path.iterdir() if path.name != "lost+found")

@@ -1,7 +1,10 @@
 """Whatever breaks, nothing finished is lost, nothing counts twice, and nothing is left behind."""
 
 import os
+import shutil
 import signal
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import pytest
 
@@ -119,6 +122,69 @@ def test_a_killed_runner(fiolab, under_way, tmp_path):
     fiolab("resume", "run")
     assert_whole(tmp_path / "run", earlier)
     assert_tidy(tmp_path)
+
+
+def test_a_killed_lane_or_fio_is_not_blamed_on_the_state_folder(fiolab, under_way, tmp_path):
+    def kill(name):
+        [record] = tmp_path.glob(f"here-state/runs/*/{name}.0.pid")
+        with suppress(ProcessLookupError, ValueError):
+            os.kill(int(record.read_text().split(":")[0]), signal.SIGKILL)
+            return True
+
+    running = under_way(local(tmp_path), "--repeats", 100)
+    wait_for(lambda: kill("fio"), "a fio to kill")
+    wait_for(lambda: "failed" in [row["status"] for row in rows(tmp_path / "run")], "its sample")
+    kill("lane")
+    said = ends(running, 3)
+    assert "1 sample failed: fio was killed" in said
+    assert "shell on the host was killed by signal 9" in said
+    assert "state" not in said.replace(str(tmp_path), "")
+    assert_tidy(tmp_path)
+
+
+@contextmanager
+def slow_status(folder):
+    """A `status` that is in the middle of asking the host."""
+    (shell := folder / "slow-sh").write_text(
+        f'#!/bin/sh\ntouch {folder}/asking\nsleep 6\nexec sh "$@"\n'
+    )
+    shell.chmod(0o755)
+    with spawn(folder, "status", "run", "-e", f"ansible_shell_executable={shell}") as status:
+        wait_for((folder / "asking").exists, "the status to reach the host")
+        yield
+        assert "Traceback" not in status.communicate()[0]
+
+
+def test_a_running_status_holds_up_neither_stop_nor_resume(fiolab, tmp_path):
+    hosts = inventory(tmp_path, host=local(tmp_path))
+    slow = [*TINY[:-1], "runtime=2", "--repeats", REPEATS, "-i", hosts, "--detach"]
+    fiolab("run", *slow, "--out", "run")
+    with slow_status(tmp_path):
+        assert "the run was stopped" in fiolab("stop", "run").stdout
+        assert_tidy(tmp_path)
+    shutil.rmtree(tmp_path / "run")
+    (tmp_path / "asking").unlink()
+    fiolab("run", *slow, "--out", "run")
+    with slow_status(tmp_path):
+        fiolab("resume", "run")
+    assert_whole(tmp_path / "run", {})
+
+
+def test_a_stop_outlives_the_controller_that_it_asked(fiolab, under_way, tmp_path):
+    running = under_way(local(tmp_path), "--repeats", 500)
+    [ansible] = [p for p in processes_using("fiolab.fleet.standby") if parent(p) == running.pid]
+    os.killpg(ansible, signal.SIGSTOP)
+    with spawn(tmp_path, "stop", "run") as stopping:
+        wait_for((tmp_path / "run/.stop").exists, "the request")
+        os.killpg(ansible, signal.SIGKILL)
+        running.kill()
+        assert "the run was stopped" in ends(stopping, 0)
+    assert_tidy(tmp_path)
+
+
+def parent(pid):
+    with suppress(OSError):
+        return int(Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].split()[1])
 
 
 def test_a_reboot_a_wrong_clock_and_a_missing_mount(fiolab, under_way, tmp_path, board):
@@ -300,6 +366,37 @@ def test_transfers_that_are_cut(fiolab, tmp_path):
     fiolab("run", *TINY, "--repeats", REPEATS, "-i", hosts, "--out", "run")
     assert (tmp_path / "cuts").read_text()
     assert_whole(tmp_path / "run", {})
+    assert_tidy(tmp_path)
+
+
+@pytest.mark.parametrize("heard", [True, False], ids=["the reply", "the request"])
+def test_a_start_that_is_lost_is_followed_up(fiolab, tmp_path, heard):
+    (shell := tmp_path / "flaky-sh").write_text(f"""#!/bin/sh
+        cd {tmp_path} && cat >request
+        if grep -q "^start '" request && [ "$(cat lost)" != xxx ]; then
+            printf x >>lost; {"" if heard else "true"} sh "$@" <request >/dev/null
+        else sh "$@" <request; fi 2>/dev/null""")
+    shell.chmod(0o755)
+    hosts = inventory(tmp_path, host=local(tmp_path, ansible_shell_executable=shell))
+    fiolab("run", *TINY, "--repeats", REPEATS, "-i", hosts, "--out", "run")
+    assert (tmp_path / "lost").read_text() == "xxx"
+    assert_whole(tmp_path / "run", {})
+    assert_tidy(tmp_path)
+
+
+def test_a_job_with_more_files_than_a_command_line_takes(fiolab, tmp_path):
+    name, clones = "long" * 25, 700
+    (tmp_path / "many.fio").write_text(f"[{name}]\nrw=write\nsize=4k\nnumjobs={clones}\n")
+    (shell := tmp_path / "small-sh").write_text('#!/bin/sh\nulimit -S -s 512\nexec sh "$@"\n')
+    (fio := tmp_path / "fio").write_text('#!/bin/sh\nulimit -s 8192\nexec fio "$@"\n')
+    shell.chmod(0o755), fio.chmod(0o755)
+    hosts = inventory(
+        tmp_path, host=local(tmp_path, ansible_shell_executable=shell, fiolab_fio=fio)
+    )
+    fiolab("run", "many.fio", "--repeats", 2, "-i", hosts, "--out", "run", "--detach")
+    wait_for(lambda: not (tmp_path / "here-state/lock").exists(), "the host to finish alone")
+    fiolab("status", "run")
+    assert [len(list(s.glob("*.*.log"))) for s in collected(tmp_path / "run")] == [2 * clones] * 2
     assert_tidy(tmp_path)
 
 

@@ -188,3 +188,105 @@ def test_raid_and_device_mapper_on_a_board(fiolab, tmp_path):
     assert [row["status"] for row in rows(tmp_path / "run")] == ["missing"] * 4 + ["ok"]
     for said in ("is a member of md0", "is a member of dm-0", "holds ext"):
         assert said in done.stdout
+
+
+@pytest.mark.parametrize("runtime", [0.3, 600], ids=["between jobs", "during a job"])
+def test_writing_stops_when_a_process_merely_opens_the_device(fiolab, disk, tmp_path, runtime):
+    target = {"path": disk.device, "allow_erase": disk.device}
+    hosts = inventory(tmp_path, here=local(tmp_path, "here", target))
+    disk.throttle(iops=200)
+    writes = [*SWEEP[:-1], f"runtime={runtime}", "--set", "rw=randwrite", "--repeats", 200]
+    with spawn(tmp_path, *writes, "--max-written", "9t", "-i", hosts, "--out", "run") as running:
+        wait_for(lambda: list(tmp_path.glob("here-state/runs/*/partial/*/fio.json")), "a job")
+        with open(disk.device, "rb"):  # noqa: PTH123
+            under_way = len(list(tmp_path.glob("here-state/runs/*/*/0*")))
+            said = running.communicate()[0]
+    assert running.returncode == 3
+    assert f"came into use ({disk.sysfs.name} is open in process {os.getpid()} " in said
+    assert len(collected(tmp_path / "run")) <= (under_way + 1 if runtime < 1 else 0)
+    assert {row["status"] for row in rows(tmp_path / "run")} <= {"ok", "missing"}
+
+
+def test_a_long_job_does_not_take_its_own_fio_for_another_user(fiolab, disk, tmp_path):
+    (tmp_path / "forks.fio").write_text("[w]\nrw=write\nsize=8m\nrate=1m\ndirect=1\nthread=0\n")
+    hosts = inventory(tmp_path, here=local(tmp_path, "here", disk.device))
+    fiolab("run", "forks.fio", "--repeats", 1, "-i", hosts, "--allow-erase", disk.device)
+
+
+def partitioned(disk):
+    subprocess.run(["sfdisk", "-q", disk.device], input=b",32M,L\n,32M,L\n", check=True)
+    sh("partx", "--update", disk.device)
+    return f"{disk.device}p1", f"{disk.device}p2"
+
+
+@contextmanager
+def second_loop(path):
+    device = sh("losetup", "-f", "--show", path)
+    try:
+        yield device
+    finally:
+        sh("losetup", "-d", device)
+
+
+def consent_to(*paths):
+    consents = [word for path in paths for word in ("--target", path, "--allow-erase", path)]
+    return [*consents, "--erase-contents", "dos,ext4"]
+
+
+def test_two_targets_that_hold_the_same_blocks_are_refused(run, refused, disk, tmp_path):
+    (alias := tmp_path / "by-id").symlink_to(disk.device)
+    first, second = partitioned(disk)
+    assert "is the same device as" in refused(disk.device, *consent_to(disk.device, alias))
+    assert "is a partition of" in refused(disk.device, *consent_to(disk.device, first))
+    with second_loop(disk.image) as twin:
+        assert "is the same device as" in refused(twin, *consent_to(disk.device, twin))
+    at_once = [*consent_to(disk.device, alias), "--parallel-targets"]
+    assert "is the same device as" in refused(disk.device, *at_once, rw="randread")
+    run(disk.device, "randwrite", *consent_to(first, second), "--parallel-targets")
+    assert [row["status"] for row in rows(tmp_path / "run")] == ["ok", "ok"]
+
+
+def test_a_loop_device_is_in_use_when_what_lies_beneath_it_is(refused, disk, tmp_path):
+    sh("mkfs.ext4", disk.device)
+    (link := tmp_path / "hard link").hardlink_to(disk.image)
+    with second_loop(link) as beside, second_loop(disk.device) as above:
+        sh("mount", "-o", "ro", disk.device, disk.path)
+        for device in (beside, above):
+            said = refused(device, *consent_to(device))
+            assert f"{disk.sysfs.name}, which holds the same data, is mounted at" in said
+        sh("umount", disk.path)
+    with disk.image.open("rb"):
+        said = refused(disk.device, *consent_to(disk.device))
+    assert f"its image {disk.image} is open in process {os.getpid()}" in said
+
+
+def test_two_runs_with_their_own_state_folders_do_not_share_a_device(fiolab, disk, tmp_path):
+    # Between two of its jobs, the first run does not have the device open.
+    (idle := tmp_path / "idle-fio").write_text(
+        '#!/bin/sh\ncase $* in *job*) exec sleep 600 ;; esac\nexec fio "$@"\n'
+    )
+    idle.chmod(0o755)
+    hosts = inventory(
+        tmp_path, a=local(tmp_path, "a", fiolab_fio=idle), b=local(tmp_path, "b", disk.device)
+    )
+    writes = [*SWEEP, "--set", "rw=randwrite", "-i", hosts, *consent_to(disk.device)]
+    fiolab(*writes, "--limit", "a", "--out", "first", "--detach")
+    try:
+        wait_for(lambda: list(tmp_path.glob("a-state/runs/*/fio.0.pid")), "the first job")
+        assert "another fiolab run is writing" in fiolab(*writes, "--limit", "b", code=2).stderr
+    finally:
+        fiolab("stop", "first")
+    assert not any(disk.image.read_bytes())
+
+
+def test_a_device_that_runs_out_of_space_is_named(fiolab, tmp_path):
+    (store := tmp_path / "store").mkdir()
+    sh("mount", "-t", "tmpfs", "-o", "size=12m", "thin", store)
+    try:
+        with LoopDisk(store / "thin", size=64 * MIB, filesystem=None) as thin:
+            hosts = inventory(tmp_path, here=local(tmp_path, "here", thin.device))
+            said = fiolab("run", "integrity", "-i", hosts, *consent_to(thin.device), code=3).stdout
+    finally:
+        sh("umount", "--lazy", store)
+    assert f"fio cannot write to {thin.device}: No space left on device" in said
+    assert "here-state" not in said

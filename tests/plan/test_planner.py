@@ -2,9 +2,10 @@ import re
 
 import pytest
 
+from fiolab.errors import FiolabError
 from fiolab.model.facts import TargetFacts
 from fiolab.model.plan import TargetEntry, point_of, repeat_of
-from fiolab.plan import steps
+from fiolab.plan import devices, steps
 from fiolab.plan.refusals import unusable
 from fiolab.units import GIB, MIB
 from tests.hosts import plan_for
@@ -89,6 +90,48 @@ def test_too_little_space_counts_every_clone():
 
 def test_a_plan_that_writes_too_much_is_refused():
     assert "raise --max-written" in plan_for("sweep", max_written_bytes=10 * MIB).refusals[0]
+
+
+@pytest.mark.parametrize(
+    ("split", "mean"),
+    [("1m/100", MIB), ("4k/50:12k/50", 8192), ("4k/50:1k/:3k/", 3072), ("4k/100,64k/100", 65536)],
+)
+def test_the_estimate_of_writes_follows_bssplit(tmp_path, split, mean):
+    def written(option):
+        (tmp_path / "w.fio").write_text(
+            f"[w]\nrw=randwrite\nsize=8m\ntime_based\nruntime=3\n{option}"
+        )
+        return plan_for(tmp_path / "w.fio").points[0].job.written_bytes
+
+    assert written(f"bssplit={split}") == written(f"bs={mean}") != written("")
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "relation"),
+    [
+        ({}, {}, "is the same device as"),
+        ({"partition": 1}, {"partition": 1}, "is the same device as"),
+        ({"partition": 1}, {}, "is a partition of"),
+        ({}, {"partition": 2}, "holds the partition"),
+        ({"partition": 1}, {"partition": 2}, None),
+        ({}, {"sysfs": "/sys/sdc", "members": ("/sys/sdc",)}, "is the same device as"),
+        ({}, {"sysfs": "/sys/sdc", "members": ("/sys/sdc",), "wwn": "naa.6"}, None),
+        ({"interface": "USB"}, {"sysfs": "/sys/sdc", "members": ("/sys/sdc",)}, None),
+        ({"sysfs": "/sys/dm-0"}, {"sysfs": "/sys/dm-1"}, None),
+        ({"image": "1:2"}, {"sysfs": "/sys/loop1", "image": "1:2"}, "is the same device as"),
+        ({}, {"kind": "directory"}, None),
+    ],
+)
+def test_which_targets_hold_the_same_blocks(one, other, relation):
+    assert devices.relation(TargetFacts(**DISK | one), TargetFacts(**DISK | other)) == relation
+
+
+def test_a_misspelt_scheduler_is_refused_and_an_absent_one_skipped():
+    disk = {"members": ("/sys/sda",), "schedulers": ("none", "mq-deadline"), "tunable": True}
+    with pytest.raises(FiolabError, match=r"'mq-dealine'\. Did you mean 'mq-deadline'"):
+        plan_for("sweep", {"scheduler": "none,mq-dealine"}, target=disk)
+    plan = plan_for("sweep", {"rw": "read", "scheduler": "none,deadline,bfq,ssg"}, target=disk)
+    assert [bool(point.skip) for point in plan.points] == [False, True, True, True]
 
 
 @pytest.mark.parametrize(

@@ -105,10 +105,9 @@ def drive(
 
 
 def look(folder: RunFolder, fleet: Fleet) -> None:
-    """Polls each running host once."""
+    """Polls each running host once. It takes no control, so it holds up no `resume` or `stop`."""
     order = Order(str(folder.path.resolve()), folder.read_manifest().targets, once=True)
-    with folder.controlled():
-        play("run", fleet, order, "--skip-tags=report,start")
+    play("run", fleet, order, "--skip-tags=report,start")
 
 
 def _record_failure(folder: RunFolder, name: str, message: str) -> None:
@@ -140,7 +139,8 @@ def conclude(folder: RunFolder) -> Exit:
     code = Exit.OK
     try:
         run = load_run(folder.path)
-        code = worst(summarize(run), announce(run))
+        summarize(run)
+        code = announce(run)
         write_report([run], folder.report)
     except (OSError, KeyboardInterrupt) as error:
         cause = f" ({error.strerror})" if isinstance(error, OSError) else ""
@@ -158,9 +158,14 @@ def leave(folder: RunFolder) -> Exit:
     code = Exit.OK
     for host in folder.hosts():
         progress, plan = host.read_progress(), host.read_plan()
-        for problem in filter(None, (progress.problem, *(plan.refusals.values() if plan else ()))):
+        problems = [progress.problem, *(plan.refusals.values() if plan else ())]
+        if progress.unconfirmed_starts:
+            problems.append("the connection was lost, and the host may not have started.")
+        for problem in filter(None, problems):
             say(f"{host.read_entry().name}: {problem}", "red")
             code = Exit.INCOMPLETE
+    if code == Exit.OK and not any(host.read_progress().total for host in folder.hosts()):
+        return conclude(folder)  # Every point was skipped, and the summary says why.
     say(f"The hosts carry on alone. Collect with: fiolab resume {shlex.quote(str(folder.path))}")
     return code
 

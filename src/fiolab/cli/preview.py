@@ -15,6 +15,7 @@ from fiolab.model.run import Host
 from fiolab.plan import steps
 from fiolab.plan.fio_options import ENGINES
 from fiolab.plan.planner import make_plan
+from fiolab.store.folder import id_on_host
 
 
 def preview(manifest: Manifest, fleet: Fleet, show_jobs: bool) -> Exit:
@@ -43,6 +44,9 @@ def preview(manifest: Manifest, fleet: Fleet, show_jobs: bool) -> Exit:
             "typical device of each kind; a faster one writes more in a timed job. "
             "Nothing was measured."
         )
+    elif set(codes) == {Exit.OK}:
+        say("Every point is skipped, so the run would measure nothing.", "red")
+        return Exit.INCOMPLETE
     return codes[0] if len(set(codes)) == 1 else Exit.INCOMPLETE
 
 
@@ -76,11 +80,11 @@ def _target(manifest: Manifest, host: Host, plan: Plan, number: int, show_jobs: 
     say(f"  Writes:  {f'about {units.format_size(written)}{wear}' if written else 'nothing'}")
     say(f"  Time:    about {units.format_duration(seconds)}\n")
     if show_jobs:
-        _jobs(manifest, plan, [index for index, _ in own])
+        _jobs(manifest, host.name, plan, [index for index, _ in own])
     return seconds
 
 
-def _jobs(manifest: Manifest, plan: Plan, indexes: list[int]) -> None:
+def _jobs(manifest: Manifest, host: str, plan: Plan, indexes: list[int]) -> None:
     shown: set[int] = set()
     for index in indexes:
         point = plan.points[index]
@@ -91,4 +95,4 @@ def _jobs(manifest: Manifest, plan: Plan, indexes: list[int]) -> None:
         for title, job in [*jobs, (f"warm-up for {about}", point.warm_up), (about, point.job)]:
             if job:
                 say(f"; {chosen.name}: {title}", "cyan")
-                say(steps.job_text(job, manifest.id, sample_id(index, 1)) + "\n")
+                say(steps.job_text(job, id_on_host(manifest.id, host), sample_id(index, 1)) + "\n")

@@ -97,7 +97,7 @@ class _Run(click.Command):
     type=options.SIZE,
     default="2 TiB",
     show_default=True,
-    help="Refuse a plan that would write more than this to a target.",
+    help="Stop when this much has been written to a target, and refuse a plan that needs more.",
 )
 @options.fleet
 @options.consent

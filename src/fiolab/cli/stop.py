@@ -25,12 +25,15 @@ def command(run: Path, fleet: "Fleet") -> Exit:
     from fiolab.cli import controller
 
     folder = controller.reopen(run, fleet)
-    if folder.has_controller():
+    if followed := folder.has_controller():
         tell("Asking the fiolab that follows this run to stop it.")
-        folder.request_stop()
+        # Again and again, since a controller that is only just starting withdraws old requests.
         while folder.has_controller():
+            folder.request_stop()
             time.sleep(0.2)
-    else:
+        folder.withdraw_stop()
+    # That fiolab may have been killed, or may only have been starting a detached run.
+    if not followed or not all(host.read_progress().over for host in folder.hosts()):
         controller.drive(folder, fleet, stop=True)
     controller.conclude(folder)
     ended = [host.read_progress() for host in folder.hosts()]

@@ -8,7 +8,6 @@ from fiolab.analysis.intervals import Interval
 from fiolab.analysis.measurements import Measurement, measurements, varying
 from fiolab.cli.findings import print_findings
 from fiolab.cli.terminal import paragraph, say, table
-from fiolab.errors import Exit
 from fiolab.model.experiment import Experiment
 from fiolab.model.flags import FLAGS
 from fiolab.model.run import Run
@@ -20,7 +19,7 @@ _MOST_TARGETS = 8
 _MOST_POINTS = 24
 
 
-def summarize(run: Run) -> Exit:
+def summarize(run: Run) -> None:
     found: dict[tuple[str, str], list[Measurement]] = defaultdict(list)
     for measurement in measurements(run.rows):
         found[measurement.host, measurement.target].append(measurement)
@@ -49,7 +48,6 @@ def summarize(run: Run) -> Exit:
         say("\nThe figures are in the report, and `fiolab findings` prints what they say.")
     _flags(run)
     _gaps(run)
-    return Exit.OK if run.complete else Exit.INCOMPLETE
 
 
 def _figures(experiment: Experiment, own: Sequence[Measurement]) -> None:
@@ -119,5 +117,5 @@ def _gaps(run: Run) -> None:
     counts = Counter(sample.status for sample in run.samples)
     tally = ", ".join(f"{count:,} {status}" for status, count in counts.items())
     state = "Complete" if run.complete else "Incomplete"
-    state = "Nothing applies" if run.complete and "ok" not in counts else state
+    state = "Nothing was measured" if run.complete and "ok" not in counts else state
     say(f"{state}: {plural(counts.total(), 'sample')}, {tally}.")

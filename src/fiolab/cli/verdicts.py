@@ -1,11 +1,9 @@
 """Prints a verdict for people."""
 
+from fiolab.analysis.outcome import run_outcome
 from fiolab.analysis.qualify.checks import verifying
-from fiolab.analysis.qualify.devices import devices
-from fiolab.analysis.qualify.judge import judge
-from fiolab.analysis.repeats import imprecise
 from fiolab.cli.terminal import paragraph, say, table
-from fiolab.errors import Exit, worst
+from fiolab.errors import Exit
 from fiolab.model.profile import Profile
 from fiolab.model.run import Run
 from fiolab.model.verdict import OUTCOMES, TargetVerdict, Verdict
@@ -19,16 +17,19 @@ _MOST_OUTLIERS = 4
 
 
 def announce(run: Run) -> Exit:
-    """The end of `fiolab run`. OK where there is nothing to judge."""
-    code = _precision(run) if run.manifest.precision else Exit.OK
-    verdict = judge(run)
+    """The end of `fiolab run`."""
+    outcome = run_outcome(run)
+    asked_for = f"±{100 * (run.manifest.precision or 0):g}%"
+    for (host, target), count in outcome.imprecise.items():
+        points = plural(count, "point")
+        say(f"{host} {target}: {points} did not reach {asked_for}. Try a larger --scale.", "yellow")
+    verdict = outcome.verdict
     # Where a job verifies by the way, as a load on the CPU, only a fault is news.
     asked = verdict.profile or (verdict.targets and _only_verifies(run))
-    if not asked and all(target.outcome == "pass" for target in verdict.targets):
-        return code
-    say()
-    show(verdict)
-    return worst(code, verdict.exit)
+    if asked or any(target.outcome != "pass" for target in verdict.targets):
+        say()
+        show(verdict)
+    return outcome.exit
 
 
 def _only_verifies(run: Run) -> bool:
@@ -36,18 +37,6 @@ def _only_verifies(run: Run) -> bool:
     verified = set(verifying(run.samples, run.manifest))
     others = {s.experiment for s in run.samples if s.status == "ok" and s not in verified}
     return any(sample.experiment not in others for sample in verified)
-
-
-def _precision(run: Run) -> Exit:
-    asked = f"±{100 * (run.manifest.precision or 0):g}%"
-    short = {d: n for d in devices(run) if (n := len(list(imprecise(run.manifest, d))))}
-    for device, count in short.items():
-        name = f"{device.host.name} {device.target.name}"
-        say(
-            f"{name}: {plural(count, 'point')} did not reach {asked}. Try a larger --scale.",
-            "yellow",
-        )
-    return Exit.INCOMPLETE if short else Exit.OK
 
 
 def show(verdict: Verdict) -> None:

@@ -1,6 +1,7 @@
 """Reads one sample's files, and merges fio's figures with the collectors'."""
 
 import re
+import signal
 from dataclasses import dataclass, field
 from functools import partial
 from io import FileIO
@@ -144,6 +145,10 @@ def _fail(sample: Sample, folder: str, end: Section) -> None:
         sample.reason = (
             f"fio was still running after {limit} s and was ended; "
             "if the device is merely slow, raise --time-limit"
+        )
+    elif end.number("exit") == 128 + signal.SIGKILL:
+        sample.reason = (
+            "fio was killed; if nobody did that, look in dmesg for the out-of-memory killer"
         )
     elif _ENGINE_REFUSED.search(said):
         sample.status, sample.reason = "skipped", "the host's kernel does not allow this engine"

@@ -22,6 +22,8 @@ def read_target(raw: Section, guard: Section, kernel: str) -> TargetFacts:
         contents=tuple(dict.fromkeys(guard.all("contents"))),
         exclusive_checked="exclusive_checked" in guard,
         identity="\n".join(guard.all("identity")),
+        partition=raw.number("partition"),
+        image=guard.text("image"),
     )
     kind = raw.text("kind")
     if kind in ("directory", "block", "other"):

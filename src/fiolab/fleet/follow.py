@@ -1,22 +1,26 @@
 """Follows a started host: fetches its finished samples, and notices when it has ended."""
 
-import shutil
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 
-from fiolab.collect.readings import Readings, Section
+from fiolab.collect.readings import Section
+from fiolab.fleet import format1
 from fiolab.fleet.meters import read_clock
-from fiolab.fleet.remote import Remote, Unreachable, command, unpack
+from fiolab.fleet.outbox import Outbox
+from fiolab.fleet.remote import Remote, Unreachable, command
 from fiolab.fleet.revision import revise_plan
 from fiolab.fleet.start import start
 from fiolab.fleet.survey import note_health
 from fiolab.model.manifest import Manifest
 from fiolab.model.plan import Plan, Progress, point_of, repeat_of
-from fiolab.plan.steps import seconds_for
+from fiolab.plan.steps import WRITE_UNIT, seconds_for
 from fiolab.store.folder import HostFolder
+from fiolab.units import plural
 
 _LINGER_S = 3
+_MOST_STARTS = 5
 _RESUME = "`fiolab resume` measures the rest"
 
 
@@ -31,8 +35,11 @@ class Follower:
     # False where the user only asked to look.
     may_start: bool = True
     _stop_sent: bool = False
-    # Samples that are here now, and that the host need not send again.
-    _stored: list[str] = field(default_factory=list)
+
+    @cached_property
+    def _outbox(self) -> Outbox:
+        adopted = format1.adopt(self.remote, self.manifest, self.progress)
+        return Outbox(self.remote, self.folder, self.plan, unlabelled=adopted)
 
     def wait(self, interval: float, abandoned: Callable[[], bool], may_linger: bool) -> None:
         """Sleeps until the next poll is due, or until the host should end if that is sooner."""
@@ -51,11 +58,12 @@ class Follower:
         try:
             # Waiting on the host for the last seconds saves both polls and delay.
             near_end = (progress.expected_end or 0) - time.time() < _LINGER_S
-            status = self.fetch(_LINGER_S if may_linger and near_end else 0)
+            status = self._fetch(_LINGER_S if may_linger and near_end else 0)
             progress.lost = None
             if self.remote.entry.metered:
                 read_clock(self.remote, self.folder)
             if status.text("runner") == "running":
+                progress.unconfirmed_starts = 0
                 self._withdraw_needless()
                 self._note_activity(status)
             else:
@@ -73,35 +81,33 @@ class Follower:
         progress.seen = time.time()
         self.folder.write_progress(progress)
 
-    def fetch(self, linger: int = 0) -> Section:
-        """Stores every finished sample, and gives the runner's status."""
-        have: list[str] = []
-        while True:
-            lines = [command("fetched", *self._stored)]
-            have += self._stored
-            if self.stop_requested():
-                lines.append('[ ! -e "$run/runner" ] || halt "$run"')
-            reply = self.remote.call(["visits"], *lines, command("poll", linger, " ".join(have)))
-            self._stop_sent = self.stop_requested()
-            samples = unpack(reply)
-            for sample, files in samples.items():
-                if _whole(files):
-                    self.folder.add_sample(sample, files)
-            self._stored = list(samples)
-            if "more" not in reply.readings[""]:
-                return reply.readings[""]
-
     def recover(self) -> Section:
-        """`fetch`, and again whatever a power cut here has lost or left short."""
-        for sample in self.folder.collected():
-            files = self.folder.samples / sample
-            if not _whole({f.name: f.read_bytes() for f in files.iterdir() if f.suffix != ".log"}):
-                shutil.rmtree(files)
-        self.remote.call(["visits"], command("resend", *self._count()))
-        return self.fetch()
+        """Fetches all that the host holds and this machine lacks, and gives the runner's status."""
+        status = self._fetch()
+        if status.text("runner") != "absent":
+            self._fetch_lost()
+        self._outbox.acknowledge()
+        return status
+
+    def _fetch(self, linger: int = 0) -> Section:
+        stopping = self.stop_requested()
+        status = self._outbox.fetch(*["stop_run"] * stopping, command("poll", linger))
+        self._stop_sent = stopping
+        written = self.progress.written_bytes
+        for key in status.prefixed("written."):
+            number = int(key.removeprefix("written."))
+            written[number] = max(written.get(number, 0), (status.number(key) or 0) * WRITE_UNIT)
+        return status
+
+    def _fetch_lost(self) -> None:
+        """The host keeps what it has sent, in case a power cut here loses it or leaves it short."""
+        self._outbox.drop_damaged()
+        if missing := self._count():
+            self._outbox.refetch(missing)
 
     def _withdraw_needless(self) -> None:
-        if self._stored and any(one.experiment.steady_state for one in self.manifest.chosen):
+        steady = any(one.experiment.steady_state for one in self.manifest.chosen)
+        if steady and self.progress.done < len(self.folder.collected()):
             before = set(self.plan.samples())
             revise_plan(self.manifest, self.folder, self.plan, more=False)
             if needless := before - set(self.plan.samples()):
@@ -137,61 +143,80 @@ class Follower:
             progress.left_seconds, progress.expected_end = left, now + left * pace - under_way
 
     def _conclude(self, status: Section) -> None:
+        progress, runner = self.progress, status.text("runner")
+        if runner != "absent":
+            self._fetch_lost()
         stopped = "stopped" in status or self.stop_requested()
         unfinished = self._count()
-        revise_plan(
-            self.manifest,
-            self.folder,
-            self.plan,
-            more=self.may_start and not (unfinished or stopped),
-        )
-        progress, remaining = self.progress, self._count()
-        troubles = [note for key in status.prefixed("abandoned.") for note in status.all(key)]
-        troubles += [f"a setting could not be restored: {s}." for s in status.all("unrestored")]
-        if remaining and not unfinished and not troubles:
-            self._repeat_more()
+        may_start = self.may_start and not stopped
+        revise_plan(self.manifest, self.folder, self.plan, more=may_start and not unfinished)
+        remaining, troubles = self._count(), self._troubles(status)
+        retry = may_start and 0 < progress.unconfirmed_starts < _MOST_STARTS
+        if remaining and not troubles and (retry or not unfinished):
+            self._start_again()
             return
-        if status.text("runner") == "dead" and remaining:
-            self.remote.call(["visits"], command("fetched", *self._stored))
+        if runner == "dead" and remaining:
+            self._outbox.acknowledge()
             # Its test files stay, so that a resumed run need not write them again.
             troubles.append(
                 f"the runner was killed, or the host rebooted. {_RESUME}; "
                 "`fiolab clean` removes its test files instead."
             )
         else:
+            # The host forgets these too, and its reply may be lost.
+            progress.problem = " ".join(troubles) or None
             troubles += self._forget()
         progress.doing, progress.state = "", "failed" if troubles or remaining else "done"
         if remaining and not troubles:
             progress.state = "stopped" if stopped else "failed"
-            troubles.append(f"{_why_unfinished(status, stopped)} {_RESUME}.")
-        progress.problem = " ".join(dict.fromkeys(troubles)) or None
+            troubles.append(f"{self._why_unfinished(status, stopped, remaining)} {_RESUME}.")
+        progress.problem, progress.unconfirmed_starts = " ".join(troubles) or None, 0
         note_health(self.remote, self.folder)
 
+    def _troubles(self, status: Section) -> list[str]:
+        if status.text("runner") == "absent":
+            return [self.progress.problem] if self.progress.problem else []
+        troubles = [note for key in status.prefixed("abandoned.") for note in status.all(key)]
+        troubles += [f"a setting could not be restored: {s}." for s in status.all("unrestored")]
+        if state := status.text("full"):
+            troubles.append(f"cannot write results in {state}. Is its disk full?")
+        if left := self._outbox.left:
+            sample = min(left)
+            troubles.append(
+                f"{plural(len(left), 'sample')} could not be accepted, and the host keeps them "
+                f"until `fiolab clean`. The first is {sample}: {left[sample]}."
+            )
+        return list(dict.fromkeys(troubles))
+
     def _forget(self) -> list[str]:
-        """Lets the host delete its copies, once ours are on the disk."""
-        self.folder.flush()
-        lines, self._stored = (command("fetched", *self._stored), "forget"), []
-        kept = self.remote.call(["visits"], *lines).readings[""].all("kept")
-        return [f"{path} could not be removed; `fiolab clean` tries again." for path in kept]
+        said = self._outbox.forget()
+        troubles = [
+            f"{path} could not be removed; `fiolab clean` tries again." for path in said.all("kept")
+        ]
+        if "unfetched" in said and not self._outbox.left:
+            troubles.append("the host still holds samples. `fiolab resume` collects them.")
+        return troubles
 
-    def _repeat_more(self) -> None:
+    def _start_again(self) -> None:
+        """For extra repeats, or because the connection was lost while the host was started."""
+        progress = self.progress
+        attempts = progress.unconfirmed_starts = progress.unconfirmed_starts + 1
         self._forget()
-        for name, value in start(self.remote, self.manifest, self.folder):
-            setattr(self.progress, name, value)
+        for name, value in start(self.remote, self.manifest, self.folder, progress.written_bytes):
+            setattr(progress, name, value)
+        if progress.unconfirmed_starts:
+            progress.unconfirmed_starts = attempts
 
-
-def _why_unfinished(status: Section, stopped: bool) -> str:
-    if stopped:
-        return "the run was stopped."
-    if status.text("runner") == "absent":
-        return "the host no longer holds the run; was it cleaned?"
-    cause = status.text("log") or "is the disk of fiolab_state_dir full?"
-    return f"the runner ended early ({cause})."
-
-
-def _whole(files: dict[str, bytes]) -> bool:
-    """False for a sample that a full disk or a power cut left short; it is measured again."""
-    readings = Readings(files.get("readings.txt", b""))
-    if readings["end"].number("exit") == 0:
-        return files.get("fio.json", b"").rstrip().endswith(b"\n}")
-    return readings.ended
+    def _why_unfinished(self, status: Section, stopped: bool, remaining: set[str]) -> str:
+        if stopped:
+            return "the run was stopped."
+        if self.progress.unconfirmed_starts:
+            return "the connection was lost before the host was started."
+        if status.text("runner") == "absent":
+            return "the host no longer holds the run; was it cleaned?"
+        if short := remaining & self.folder.set_aside():
+            return (
+                f"{plural(len(short), 'sample')} arrived incomplete, as after a power cut or on a "
+                f"full disk; what came is in {self.folder.incomplete}."
+            )
+        return f"the runner ended early ({status.text('log') or 'it left no reason'})."

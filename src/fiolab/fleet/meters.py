@@ -23,7 +23,7 @@ def read_clock(remote: Remote, folder: HostFolder, times: int = 1) -> None:
         sent = time.time()
         output, _ = remote.execute("cat /proc/sys/kernel/random/boot_id /proc/uptime", b"\n", 60)
         back = time.time()
-        if found := re.search(rb"([0-9a-f-]{36})\s+([\d.]+)", output):
+        if found := re.search(rb"([0-9a-f-]{36})\s+([\d.]+) ", output):
             with folder.clock.open("a") as clock:
                 clock.write(f"{found[1].decode()} {found[2].decode()} {sent:.3f} {back:.3f}\n")
 

@@ -3,7 +3,6 @@
 Everything travels on standard input and output, so a host needs no sftp, scp or tar.
 """
 
-import re
 import shlex
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -19,6 +18,10 @@ Execute = Callable[[str, bytes, float], tuple[bytes, str]]
 # A login script may print anything before the first; a cut connection loses the second.
 _BEGIN, _END = "fiolab-reply-begins", "fiolab-reply-ends"
 _PATIENCE_S = 120
+# In bytes a second.
+_SLOWEST_LINK = 50e3
+# For a reply that is empty or cut short.
+_TRIES = 3
 
 
 class HostError(Exception):
@@ -51,6 +54,7 @@ def command(*words: object) -> str:
 class Remote:
     execute: Execute
     entry: HostEntry
+    # The run's id on this host.
     run_id: str = ""
     # What a second run is told about this one.
     description: str = ""
@@ -71,39 +75,41 @@ class Remote:
             + [body]
         )
 
-    def call(self, libraries: Iterable[str], *lines: str, patience: float = _PATIENCE_S) -> Reply:
+    def call(
+        self,
+        libraries: Iterable[str],
+        *lines: str,
+        patience: float = _PATIENCE_S,
+        reply_bytes: int = 0,
+    ) -> Reply:
+        """Runs the lines until one fails, which is an error. Each must bear being run twice."""
         # A shell runs no part of a group that it has not read whole, should the transfer be cut.
-        script = self.script(libraries, "\n".join(lines))
+        script = self.script(libraries, " &&\n".join([*lines, "through=."]))
         opening = f"echo {_BEGIN}; through=; trap 'echo {_END}$through' EXIT"
-        framed = f"{{\n{opening}\n{script}\nthrough=.\n}} </dev/null\n"
-        output, errors = self.execute("sh", framed.encode(), patience + len(framed) / 50e3)
-        _, begun, reply = output.partition(f"{_BEGIN}\n".encode())
-        reply, ended, ending = reply.rpartition(_END.encode())
-        said = " ".join(errors.split())[-300:]
-        if not begun and said:
+        framed = f"{{\n{opening}\n{script}\n}} </dev/null\n".encode()
+        patience += (len(framed) + reply_bytes) / _SLOWEST_LINK
+        for _ in range(_TRIES):
+            output, errors = self.execute("sh", framed, patience)
+            _, begun, reply = output.partition(f"{_BEGIN}\n".encode())
+            reply, ended, ending = reply.rpartition(_END.encode())
+            said = " ".join(errors.split())[-300:]
+            if ended and ending.startswith((b".\n", b"\n")):
+                return _checked(reply, ending.startswith(b"."), said)
+        # A host that has begun a run is known to have a shell.
+        if not begun and said and self.owner is None:
             raise HostError(f"cannot run sh: {said}. Hosts must be Linux or Android.")
-        if not (ended and ending.startswith((b".\n", b"\n"))):
-            raise Unreachable(f"the connection was cut. {said}".strip())
-        raw, _, payload = reply.partition(b"[files]\n")
-        readings = Readings(raw)
-        if error := readings[""].text("error"):
-            raise HostError(error)
-        if not ending.startswith(b"."):
-            raise HostError(f"its shell ended early: {said or 'it gave no reason'}.")
-        return Reply(readings, raw, payload)
+        raise Unreachable(f"the connection was cut. {said}".strip())
 
     def send(self, data: bytes, path: str) -> None:
-        self.execute(command("sh", "-c", 'cat >"$0"', path), data, _PATIENCE_S + len(data) / 50e3)
+        patience = _PATIENCE_S + len(data) / _SLOWEST_LINK
+        self.execute(command("sh", "-c", 'cat >"$0"', path), data, patience)
 
 
-def unpack(reply: Reply) -> dict[str, dict[str, bytes]]:
-    """The files of a `poll`, by sample: sizes as `wc -c` prints them, then all their bytes."""
-    listing = reply.raw.partition(b"[sizes]\n")[2].decode(errors="replace")
-    samples: dict[str, dict[str, bytes]] = {}
-    start = 0
-    for size, sample, name in re.findall(r"^ *(\d+) (\d+-\d+)/(\w[^/\n]*)$", listing, re.MULTILINE):
-        samples.setdefault(sample, {})[name] = reply.payload[start : start + int(size)]
-        start += int(size)
-    if start != len(reply.payload):
-        raise Unreachable("a transfer arrived damaged")
-    return samples
+def _checked(reply: bytes, succeeded: bool, said: str) -> Reply:
+    raw, _, payload = reply.partition(b"[files]\n")
+    readings = Readings(raw)
+    if error := readings[""].text("error"):
+        raise HostError(error)
+    if not succeeded:
+        raise HostError(f"a command failed on the host: {said or 'it gave no reason'}.")
+    return Reply(readings, raw, payload)

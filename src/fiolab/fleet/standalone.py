@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_args
 
-from fiolab.errors import FiolabError, suggest
+from fiolab.errors import Exit, FiolabError, suggest
 from fiolab.fleet.inventory_files import check_source
 from fiolab.model.experiment import Scale
 from fiolab.plan.request import new_manifest
@@ -41,12 +41,26 @@ def _listed(value: object) -> list[str]:
 
 
 def report(folder: RunFolder) -> dict[str, Any]:
-    """Fails the play if the run is incomplete, so that its exit code can be trusted."""
+    """Fails the play wherever `fiolab run` would not exit 0."""
+    from fiolab.analysis.outcome import run_outcome
     from fiolab.collect.load import load_run
+    from fiolab.report import verdicts
     from fiolab.report.page import write_report
 
     run = load_run(folder.path)
     write_report([run], folder.report)
-    gaps = {f"{s.host}: {s.reason}" for s in run.samples if s.status in ("failed", "missing")}
-    message = "\n".join([f"The report is {folder.report}", *sorted(gaps)])
-    return {"changed": True, "failed": not run.complete, "msg": message}
+    outcome, measured = run_outcome(run), any(sample.status == "ok" for sample in run.samples)
+    gaps = ("failed", "missing") if measured else ("failed", "missing", "skipped")
+    lines = [f"{s.host}: {s.reason}" for s in run.samples if s.status in gaps]
+    lines += [f"{host.name}: {host.problem}" for host in run.hosts if host.problem]
+    lines += [
+        f"{target.host} {target.target}: {check.limit}: {check.outcome}: {verdicts.sentence(check)}"
+        for target in outcome.verdict.targets
+        for check in target.checks
+        if check.outcome != "pass"
+    ]
+    lines += outcome.verdict.problems
+    lines += [verdicts.headline(outcome.verdict)] if outcome.verdict.targets else []
+    lines += [] if measured else ["Nothing was measured."]
+    message = "\n".join([f"The report is {folder.report}", *dict.fromkeys(lines)])
+    return {"changed": True, "failed": outcome.exit != Exit.OK, "msg": message}

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from fiolab.collect.facts import read_host
 from fiolab.errors import FiolabError
 from fiolab.fleet.meters import read_clock
-from fiolab.fleet.remote import Remote, command
+from fiolab.fleet.remote import Remote, Unreachable, command
 from fiolab.fleet.revision import revise_plan
 from fiolab.fleet.survey import survey_with_fio
 from fiolab.model.manifest import Manifest
@@ -22,19 +22,32 @@ class Refused(FiolabError):
     """Nothing was run on the host, because it would have been wrong to."""
 
 
-def start(remote: Remote, manifest: Manifest, folder: HostFolder) -> Progress:
+class SameMachine(Refused):
+    """The machine is being measured in this very run, under another name."""
+
+    def __init__(self, other: str) -> None:
+        super().__init__(
+            f"this is the same machine as {other}, which is being measured. Run `fiolab resume` "
+            "when that has ended, or list the targets of both under one name."
+        )
+        self.other = other
+
+
+def start(
+    remote: Remote, manifest: Manifest, folder: HostFolder, written: dict[int, int]
+) -> Progress:
     """A host that has begun keeps its plan, once it is shown to be the same host.
 
     Planned anew, an experiment that fills its target would shrink to what its own files leave.
     """
     host, raw = survey_with_fio(remote)
-    _refuse_if_busy(host.facts.busy)
+    _refuse_if_busy(remote, host.facts.busy)
     try:
         plan = make_plan(manifest, remote.entry, host)
     except FiolabError as error:
         raise Refused(str(error)) from None
     collected = folder.collected()
-    begun = collected or folder.read_progress().started or manifest.id in host.facts.runs
+    begun = collected or folder.read_progress().started or remote.run_id in host.facts.runs
     if begun and (earlier := folder.read_plan()):
         _check_same(read_host(folder.read_entry(), folder.facts.read_bytes()), host, earlier)
         if earlier.refusals.keys() - plan.refusals.keys():
@@ -46,13 +59,14 @@ def start(remote: Remote, manifest: Manifest, folder: HostFolder) -> Progress:
         write_whole(folder.facts, raw)
     folder.write_plan(plan)
     if len(plan.refusals) == len(host.targets):
-        return Progress(state="refused")
+        return Progress(state="refused", written_bytes=written)
     total = len(plan.samples())
     if not (remaining := set(plan.samples()) - collected):
-        return Progress(state="done", done=total, total=total)
+        return Progress(state="done", done=total, total=total, written_bytes=written)
     if remote.entry.metered:
         read_clock(remote, folder, times=5)
-    _launch(remote, manifest, plan, host, remaining)
+    bundle = steps.Steps(manifest, plan, remote.entry, host, remote.run_id, written).text(remaining)
+    launched = _launch(remote, remote.script(steps.libraries(manifest, host), bundle))
     now, seconds = time.time(), steps.seconds_for(plan, remaining)
     return Progress(
         state="running",
@@ -64,21 +78,28 @@ def start(remote: Remote, manifest: Manifest, folder: HostFolder) -> Progress:
         seen=now,
         planned_seconds=seconds,
         expected_end=now + seconds,
+        unconfirmed_starts=0 if launched else 1,
+        written_bytes=written,
     )
 
 
-def _launch(
-    remote: Remote, manifest: Manifest, plan: Plan, host: Host, samples: Collection[str]
-) -> None:
-    lines = steps.steps(manifest, plan, remote.entry, host, samples)
-    bundle = remote.script(steps.libraries(manifest, host), lines)
-    reply = remote.call(["visits"], command("start", bundle))
-    _refuse_if_busy(reply.readings[""].text("busy"))
+def _launch(remote: Remote, bundle: str) -> bool:
+    """False if the reply was lost. The host may be at work even so, and must be followed."""
+    try:
+        reply = remote.call(["visits"], command("start", bundle))
+    except Unreachable:
+        return False
+    _refuse_if_busy(remote, reply.readings[""].text("busy"))
+    return True
 
 
-def _refuse_if_busy(holder: str | None) -> None:
-    if holder:
-        raise Refused(f"the host is busy with {holder}. Wait for it, or end it with `fiolab stop`.")
+def _refuse_if_busy(remote: Remote, holder: str | None) -> None:
+    if not holder:
+        return
+    this_run = remote.description.removesuffix(remote.entry.name)
+    if holder.startswith(this_run) and holder != remote.description:
+        raise SameMachine(holder.removeprefix(this_run))
+    raise Refused(f"the host is busy with {holder}. Wait for it, or end it with `fiolab stop`.")
 
 
 def _identity(host: Host, refused: Collection[int]) -> dict[str, object]:

@@ -84,7 +84,7 @@ def survey_with_fio(remote: Remote) -> tuple[Host, bytes]:
     data = binary.read_bytes()
     sums = (hashlib.sha256(data).hexdigest(), hashlib.md5(data, usedforsecurity=False).hexdigest())
     if "current" not in remote.call(["visits"], command("check_fio", *sums)).readings[""]:
-        remote.send(data, f"{host.facts.state_dir}/fio.partial")
+        remote.send(data, f"{host.facts.state_dir}/fio.partial.{remote.run_id}")
         remote.call(["visits"], command("install_fio", *sums))
         host, raw = survey(remote)
     if not host.facts.fio:

@@ -113,6 +113,9 @@ class TargetFacts(_Facts):
     contents: tuple[str, ...] = ()
     exclusive_checked: bool = False
     identity: str = ""
+    # Its number on its disk; and, of a loop device, what tells its image from any other file.
+    partition: int | None = None
+    image: str | None = None
     free_bytes: int | None = None
     total_bytes: int | None = None
     wwn: str | None = None

@@ -8,7 +8,8 @@ from fiolab.model.profile import Profile
 from fiolab.model.record import Record, Value
 
 # 1: the first format.
-FORMAT = 1
+# 2: a sample names its origin, and a host keeps a run under an id that includes the host's name.
+FORMAT = 2
 
 
 class Chosen(Record):

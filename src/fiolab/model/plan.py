@@ -136,6 +136,10 @@ class Progress(Record):
     # The plan's own guesses: of all that was started, and of what is left of that.
     planned_seconds: float = 0
     left_seconds: float = 0
+    # Attempts to start the host, in a row, that are not known to have worked.
+    unconfirmed_starts: int = 0
+    # By target position: what counts against the limit on writes, in bytes.
+    written_bytes: dict[int, int] = {}
 
     @property
     def over(self) -> bool:

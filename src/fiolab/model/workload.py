@@ -1,5 +1,6 @@
 """A job's options as fio understands them: aliases resolved, defaults applied, values typed."""
 
+import operator
 import re
 from collections.abc import Mapping
 
@@ -95,6 +96,20 @@ class Workload:
     @property
     def bs(self) -> int:
         return self.number("bsrange" if "bsrange" in self.options else "bs", 4096)
+
+    @property
+    def mean_bs(self) -> float:
+        """Of `bssplit`, the weighted mean in the direction that has the largest; otherwise `bs`."""
+        means = []
+        for split in filter(None, self.options.get("bssplit", "").split(",")):
+            parts = [part.partition("/") for part in split.split(":") if part]
+            shares = [int(share.rstrip("%")) if share else None for *_, share in parts]
+            # Sizes with no share divide what the others leave.
+            rest = (100 - sum(filter(None, shares))) / max(shares.count(None), 1)
+            sizes = (self._size("bssplit", size) for size, *_ in parts)
+            weights = (rest if share is None else share for share in shares)
+            means.append(sum(map(operator.mul, sizes, weights)) / 100)
+        return max(means, default=self.bs)
 
     @property
     def iodepth(self) -> int:

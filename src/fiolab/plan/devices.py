@@ -61,6 +61,25 @@ def objection(entry: TargetEntry, facts: TargetFacts) -> str | None:
     return None
 
 
+def relation(one: TargetFacts, other: TargetFacts) -> str | None:
+    """How one block device holds blocks of the other, in words; None if it holds none."""
+    if {one.kind, other.kind} != {"block"} or not _disk_names(one) & _disk_names(other):
+        return None
+    if one.partition == other.partition:
+        return "is the same device as"
+    if one.partition and other.partition:
+        return None
+    return "is a partition of" if one.partition else "holds the partition"
+
+
+def _disk_names(facts: TargetFacts) -> set[str]:
+    """A disk may have a second path, and an image a second loop device."""
+    # USB bridges give every drive the same id, as do drives whose id is made of their model.
+    unique = facts.interface != "USB" and (facts.wwn or "").startswith(("naa.", "eui.", "uuid."))
+    wwn = facts.wwn if unique and facts.members == (facts.sysfs,) else None
+    return {name for name in (facts.sysfs, facts.image, wwn) if name}
+
+
 def sized(jobfile: JobFile, capacity: int) -> JobFile:
     """As fio does on a device: a percentage is of its capacity, and no size means all the rest."""
     sections = []

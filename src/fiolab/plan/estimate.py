@@ -35,6 +35,11 @@ def typical_speed(target: TargetFacts) -> Speed:
     return Speed(500e6, 20_000)
 
 
+def fastest_speed(target: TargetFacts) -> float:
+    """Bytes a second that no device of its kind exceeds."""
+    return min(32 * typical_speed(target).bytes_per_s, 16e9)
+
+
 def estimate(jobfile: JobFile, target: TargetFacts) -> Job:
     groups: list[list[tuple[float, float]]] = [[]]
     written, jobs = 0.0, jobfile.jobs()
@@ -62,7 +67,7 @@ def estimate(jobfile: JobFile, target: TargetFacts) -> Job:
 
 def _cost(job: Workload, file_bytes: int, speed: Speed) -> tuple[float, float]:
     """Seconds taken and bytes moved."""
-    block = max(job.bs, 1)
+    block = max(job.mean_bs, 1)
     each = job.number("io_size") or job.number("size") or file_bytes / job.numjobs
     if count := job.number("number_ios"):
         each = min(each, count * block)

@@ -13,7 +13,7 @@ from fiolab.plan.choose import check_size
 from fiolab.plan.estimate import estimate
 from fiolab.plan.layout import eviction_job, layout_job, longest, writes_direct
 from fiolab.plan.points import Draft, drafts
-from fiolab.plan.refusals import refusal
+from fiolab.plan.refusals import overlap, refusal
 
 
 def make_plan(manifest: Manifest, entry: HostEntry, host: Host) -> Plan:
@@ -42,6 +42,9 @@ def make_plan(manifest: Manifest, entry: HostEntry, host: Host) -> Plan:
                 plan, number, position, fresh, layout, manifest.chosen[position].experiment.repeats
             )
         if problem := refusal(manifest, entry, target.facts, plan, number):
+            plan.refusals[number] = problem
+    for number in range(len(host.targets)):
+        if problem := overlap(manifest, host, plan, number):
             plan.refusals[number] = problem
     if manifest.parallel_targets and any(point.settings for point in plan.points):
         raise FiolabError("Settings cannot be swept on targets at once. Drop --parallel-targets.")

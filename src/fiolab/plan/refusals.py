@@ -6,8 +6,9 @@ from fiolab import units
 from fiolab.model.facts import TargetFacts
 from fiolab.model.manifest import Manifest
 from fiolab.model.plan import HostEntry, Plan, TargetEntry
+from fiolab.model.run import Host
 from fiolab.plan import devices
-from fiolab.plan.steps import jobs_on
+from fiolab.plan.steps import jobs_on, writes_to
 
 # For the filesystem's own records, and so that no neighbour finds the disk full.
 _SPARE_BYTES = 16 * units.MIB
@@ -52,7 +53,7 @@ def refusal(
             "Name one with --target, or fiolab_targets."
         )
     if facts.kind == "block":
-        if any(job.writes for job in jobs) and (problem := devices.objection(target, facts)):
+        if writes_to(plan, number) and (problem := devices.objection(target, facts)):
             return problem
         if (needed := plan.space_bytes[number]) > (facts.capacity_bytes or 0):
             return (
@@ -67,6 +68,21 @@ def refusal(
             f"limit of {units.format_size(manifest.max_written_bytes)}. Use a smaller --scale, "
             "or raise --max-written."
         )
+    return None
+
+
+def overlap(manifest: Manifest, host: Host, plan: Plan, number: int) -> str | None:
+    """Two targets may hold the same blocks only if they are read, one after the other."""
+    target = host.targets[number]
+    for position, other in enumerate(host.targets):
+        relation = position != number and devices.relation(target.facts, other.facts)
+        if relation and (
+            manifest.parallel_targets or writes_to(plan, number) or writes_to(plan, position)
+        ):
+            return (
+                f"{target.path} {relation} {other.path}, which is also a target, so their jobs "
+                "would disturb or overwrite each other. List only one of them."
+            )
     return None
 
 

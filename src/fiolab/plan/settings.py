@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Mapping
+from difflib import get_close_matches
 
+from fiolab.errors import FiolabError
 from fiolab.model.facts import HostFacts, TargetFacts
 from fiolab.model.parameter import Parameter
 from fiolab.model.plan import Setting
@@ -37,6 +39,7 @@ SETTINGS = {
 
 _CPUS = "/sys/devices/system/cpu"
 _COUNTS_IO_WAIT = ("interactive", "ondemand")
+_SCHEDULERS = ("none", "mq-deadline", "kyber", "bfq", "noop", "deadline", "cfq")
 _NEEDS_ROOT = "changing {} needs root; use --become"
 
 
@@ -59,6 +62,8 @@ def settings_for(
         if name not in params:
             continue
         value = str(params[name])
+        if name == "scheduler":
+            _refuse_misspelt(value, target)
         if not files:
             raise Unavailable(f"the device has no {name} setting")
         if name == "scheduler" and value not in target.schedulers:
@@ -69,6 +74,14 @@ def settings_for(
             raise Unavailable(_NEEDS_ROOT.format(name))
         changes.append(Setting(name=name, value=value, files=files))
     return changes
+
+
+def _refuse_misspelt(scheduler: str, target: TargetFacts) -> None:
+    """Vendors add schedulers, so only a name that is almost a known one is taken for a typo."""
+    known = [*target.schedulers, *_SCHEDULERS]
+    close = get_close_matches(scheduler.lower(), known, n=1, cutoff=0.75)
+    if close and scheduler not in known:
+        raise FiolabError(f"There is no scheduler '{scheduler}'. Did you mean '{close[0]}'?")
 
 
 def _cpu_settings(params: Mapping[str, Value], host: HostFacts) -> list[Setting]:

@@ -8,8 +8,9 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeVar
@@ -45,6 +46,11 @@ def file_name(name: str) -> str:
     return f"{plain}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:8]}".lstrip("-")
 
 
+def id_on_host(run_id: str, host: str) -> str:
+    """Two hosts may be one machine, or share a target, so each has folders and seeds of its own."""
+    return f"{run_id}-{file_name(host)}"
+
+
 def _read(path: Path, model: type[_R]) -> _R:
     try:
         return model.model_validate_json(path.read_bytes(), extra="ignore")
@@ -67,6 +73,7 @@ class HostFolder:
         self.meter = path / "meter.csv"
         self.clock = path / "clock.txt"
         self.samples = path / "samples"
+        self.incomplete = path / "incomplete"
 
     def read_entry(self) -> HostEntry:
         return _read(self.path / "host.json", HostEntry)
@@ -94,6 +101,10 @@ class HostFolder:
     def collected(self) -> set[str]:
         return {path.name for path in self.samples.glob("[0-9]*")}
 
+    def set_aside(self) -> set[str]:
+        """The samples that arrived incomplete, and are part of no result."""
+        return {path.name for path in self.incomplete.glob("[0-9]*")}
+
     def flush(self) -> None:
         """Puts all of it on the disk. Not done sooner: on localhost that would disturb a sample."""
         for parent, _, names in os.walk(self.path, topdown=False):
@@ -105,20 +116,36 @@ class HostFolder:
                     finally:
                         os.close(descriptor)
 
-    def add_sample(self, sample: str, files: Mapping[str, bytes]) -> None:
+    def add_sample(self, sample: str, files: Mapping[str, bytes], whole: bool = True) -> None:
         """Keeps the first copy of a sample, so that one fetched twice counts once."""
-        if (self.samples / sample).exists():
+        parent = self.samples if whole else self.incomplete
+        if (parent / sample).exists():
             return
-        partial = self.samples / f".{sample}.partial"
+        partial = parent / f".{sample}.partial"
         partial.mkdir(parents=True, exist_ok=True)
         try:
             for name, content in files.items():
                 with open(f"{partial}/{name}", "wb") as file:  # noqa: PTH123 - a Path costs as much
                     file.write(content)
-            partial.rename(self.samples / sample)
+            partial.rename(parent / sample)
         except BaseException:
             shutil.rmtree(partial, ignore_errors=True)
             raise
+
+    def read_sample(self, sample: str, names: Iterable[str]) -> dict[str, bytes]:
+        """Those of the named files that exist."""
+        files = {}
+        for name in names:
+            with suppress(FileNotFoundError), open(f"{self.samples}/{sample}/{name}", "rb") as file:  # noqa: PTH123
+                files[name] = file.read()
+        return files
+
+    def remove_sample(self, sample: str) -> None:
+        shutil.rmtree(self.samples / sample)
+
+    def visited(self, patience: float = 0) -> AbstractContextManager[bool]:
+        """Whether this process has become the only one to talk to the host about this run."""
+        return _locked(self.path, patience)
 
 
 class RunFolder:
@@ -189,29 +216,27 @@ class RunFolder:
     def stop_requested(self) -> bool:
         return (self.path / ".stop").exists()
 
+    def withdraw_stop(self) -> None:
+        (self.path / ".stop").unlink(missing_ok=True)
+
     @contextmanager
     def controlled(self) -> Iterator[None]:
         """Makes this process the run's one controller. The lock ends with the process."""
-        descriptor = os.open(self.path, os.O_RDONLY)
-        try:
-            if not _lock(descriptor):
+        # `has_controller` holds the lock too, for a moment.
+        with _locked(self.path, patience=1) as ours:
+            if not ours:
                 raise FiolabError(
                     f"Another fiolab is following {self.path}. Watch it with `fiolab status`."
                 )
-            (self.path / ".stop").unlink(missing_ok=True)
+            self.withdraw_stop()
             try:
                 yield
             finally:
-                (self.path / ".stop").unlink(missing_ok=True)
-        finally:
-            os.close(descriptor)
+                self.withdraw_stop()
 
     def has_controller(self) -> bool:
-        descriptor = os.open(self.path, os.O_RDONLY)
-        try:
-            return not _lock(descriptor)
-        finally:
-            os.close(descriptor)
+        with _locked(self.path, kind=fcntl.LOCK_SH) as free:
+            return not free
 
     def host(self, name: str) -> HostFolder:
         return HostFolder(self.path / "hosts" / file_name(name))
@@ -221,11 +246,23 @@ class RunFolder:
         return [HostFolder(path) for path in sorted(folders, key=lambda p: natural(p.name))]
 
 
-def _lock(descriptor: int) -> bool:
+@contextmanager
+def _locked(folder: Path, patience: float = 0, kind: int = fcntl.LOCK_EX) -> Iterator[bool]:
+    """Whether the lock was got within that many seconds."""
+    descriptor, deadline = os.open(folder, os.O_RDONLY), time.monotonic() + patience
+    try:
+        while not (locked := _lock(descriptor, kind)) and time.monotonic() < deadline:
+            time.sleep(0.05)
+        yield locked
+    finally:
+        os.close(descriptor)
+
+
+def _lock(descriptor: int, kind: int) -> bool:
     # Some network filesystems cannot lock a folder; the hosts' own locks still hold there.
     with suppress(OSError):
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
         except BlockingIOError:
             return False
     return True

@@ -1,37 +1,21 @@
-# Whether a block device may be written to. Asked with the facts, and again before each write.
+# Whether a block device may be written to. Asked with the facts, before each job, and as one runs.
 
-# device_uses NODE [thorough]: a `use=` line for everything that uses it or a partition of it.
+# device_uses NODE: a `use=` line for everything that uses any of the device's blocks.
 device_uses() {
-    local part name number below source
+    local part related='' beneath=''
     block_folder "$1"
     part=$(cd -P "$folder" 2>/dev/null && pwd -P) || {
         say "use=the kernel does not describe it, so its users cannot be known"
         return 0
     }
-    # Whatever uses a whole disk uses its partitions too; a sibling's user does not.
-    if [ -e "$part/partition" ]; then set -- "$1" "$2" "${part%/*}"; fi
-    for part in "$part" "$part"/*/partition ${3:+"$3"}; do
-        part=${part%/partition}
-        first_line "$part/dev" || continue
-        number=$line name=${part##*/}
-        # Any process's mounts, when thorough: a container has its own.
-        grep -hs "^[0-9]* [0-9]* $number " /proc/self/mountinfo ${2:+/proc/[0-9]*/mountinfo} |
-            { read -r _ _ _ _ source _ && say "use=$name is mounted at $source"; }
-        for below in /sys/fs/*/"$name" /sys/fs/btrfs/*/devices/"$name"; do
-            source=${below#/sys/fs/}
-            if [ -e "$below" ]; then say "use=$name holds a live ${source%%/*} filesystem"; fi
-        done
-        for below in "$part"/holders/*; do
-            if [ -e "$below" ]; then say "use=$name is a member of ${below##*/} (LVM, RAID or dm-crypt)"; fi
-        done
-        while read -r source _; do
-            if is_node "$source" "$number"; then say "use=$name is swap"; fi
-        done 2>/dev/null </proc/swaps
-        for below in /sys/block/*/loop/backing_file; do
-            if first_line "$below" && is_node "$line" "$number"; then say "use=$name backs a loop device"; fi
-        done
-        if [ -n "$2" ]; then openers "$name" "$number"; fi
-    done
+    add_family "$part"
+    set -- "$1" "$related"
+    look_beneath "$part"
+    beneath=${related#"$2"}
+    # Every process's mounts, since a container has its own.
+    in_batches find_mounts /proc/[0-9]*/mountinfo | report_mounts
+    for part in $related; do kernel_uses "$part"; done
+    openers is_related
     exclusive "$1"
     case $? in
     0 | 2) ;;
@@ -39,20 +23,143 @@ device_uses() {
     esac
 }
 
+# add_family FOLDER: adds to $related the numbers of the device and of its disk or partitions.
+# Whatever uses a whole disk uses its partitions too; a sibling partition's user does not.
+add_family() {
+    local member
+    if [ -e "$1/partition" ]; then set -- "$1" "${1%/*}"; fi
+    for member in "$@" "$1"/*/partition; do
+        if first_line "${member%/partition}/dev"; then related="$related $line"; fi
+    done
+}
+
+# look_beneath FOLDER: the kernel lets anyone use what lies under a loop device, so that is
+# examined too, with any other loop device over it.
+look_beneath() {
+    local disk image other
+    disk=$(cd -P "$1" && pwd -P)
+    if [ -e "$disk/partition" ]; then disk=${disk%/*}; fi
+    for other in "$disk"/slaves/*; do
+        if [ -e "$other" ]; then look_beneath "$other"; fi
+    done
+    first_line "$disk/loop/backing_file" || return 0
+    image=$line
+    for other in /sys/block/*/loop/backing_file; do
+        if ! same_file "${other%/loop/*}" "$disk" && first_line "$other" && is_image "$line"; then
+            add_family "${other%/loop/*}"
+        fi
+    done
+    if [ -b "$image" ]; then
+        block_folder "$image"
+        other=$(cd -P "$folder" && pwd -P)
+        add_family "$other"
+        look_beneath "$other"
+    else
+        openers is_image
+        while read -r other _; do
+            if is_image "$other"; then say "use=its image $image is swap"; fi
+        done 2>/dev/null </proc/swaps
+    fi
+}
+
+# shellcheck disable=SC3013
+same_file() { [ "$1" -ef "$2" ]; }
+
+# is_image PATH: sets $name. A deleted image is known by its name alone.
+is_image() {
+    name="its image $image"
+    [ "$1" = "$image" ] || same_file "$1" "$image"
+}
+
+# is_related PATH: whether it is one of $related, or another run's claim on one. Sets $name.
+is_related() {
+    local each
+    if [ -b "$1" ]; then
+        block_folder "$1"
+        case "$related " in *" ${folder##*/} "*) name_of "${folder##*/}" && return 0 ;; esac
+    elif [ "${1##*/}" = 8 ]; then
+        for each in $related; do
+            same_file "$1" "/sys/dev/block/$each/dev" || continue
+            name_of "$each"
+            name="$name, which another fiolab run is writing to,"
+            return 0
+        done
+    fi
+    return 1
+}
+
+# name_of MAJOR:MINOR: sets $name.
+name_of() {
+    name=$(cd -P "/sys/dev/block/$1" && pwd -P)
+    name=${name##*/}
+    case "$beneath " in *" $1 "*) name="$name, which holds the same data," ;; esac
+}
+
+find_mounts() {
+    local each pattern=''
+    for each in $related; do pattern="${pattern:+$pattern|}$each"; done
+    grep -hsE "^[0-9]+ [0-9]+ ($pattern) " "$@" || true
+}
+
+report_mounts() {
+    local each point told=''
+    while read -r _ _ each _ point _; do
+        case "$told " in *" $each "*) continue ;; esac
+        told="$told $each"
+        name_of "$each"
+        say "use=$name is mounted at $point"
+    done
+}
+
+# kernel_uses MAJOR:MINOR
+kernel_uses() {
+    local user source device
+    name_of "$1"
+    device=${name%%,*}
+    for user in /sys/fs/*/"$device" /sys/fs/btrfs/*/devices/"$device"; do
+        source=${user#/sys/fs/}
+        if [ -e "$user" ]; then say "use=$name holds a live ${source%%/*} filesystem"; fi
+    done
+    for user in "/sys/dev/block/$1"/holders/*; do
+        if [ -e "$user" ]; then say "use=$name is a member of ${user##*/} (LVM, RAID or dm-crypt)"; fi
+    done
+    while read -r source _; do
+        if is_node "$source" "$1"; then say "use=$name is swap"; fi
+    done 2>/dev/null </proc/swaps
+    for user in /sys/block/*/loop/backing_file; do
+        first_line "${user%/loop/*}/dev"
+        case "$related " in *" $line "*) continue ;; esac
+        if first_line "$user" && is_node "$line" "$1"; then say "use=$name backs a loop device"; fi
+    done
+}
+
 # is_node PATH MAJOR:MINOR
 is_node() { [ -b "$1" ] && block_folder "$1" && [ "${folder##*/}" = "$2" ]; }
 
-# A virtual machine uses its disk without claiming it.
+# openers TEST: a virtual machine uses its disk without claiming it from the kernel.
 openers() {
     local process file
     for process in /proc/[0-9]*; do
         for file in "$process"/fd/*; do
-            is_node "$file" "$2" || continue
-            first_line "$process/comm"
-            say "use=$1 is open in process ${process##*/} ($line)"
+            "$1" "$file" || continue
+            if is_foreign "${process##*/}" && first_line "$process/comm"; then
+                say "use=$name is open in process ${process##*/} ($line)"
+            fi
             break
         done
     done
+}
+
+# is_foreign PID: whether it is still there, and was not started by this lane.
+is_foreign() {
+    [ -e "/proc/$1" ] || return 1
+    while [ "$1" != "${lane:-}" ]; do
+        first_line "/proc/$1/stat" || return 0
+        # shellcheck disable=SC2086
+        set -- ${line##*) }
+        set -- "$2"
+    done
+    return 1
 }
 
 # The kernel's own verdict, by an O_EXCL open, which sh cannot ask for. 2 if nothing here can.
@@ -93,13 +200,18 @@ device_contents() {
 
 # guard_facts NUMBER PATH
 guard_facts() {
+    local fact
     [ -b "$2" ] || return 0
     say "[guard $1]"
-    device_uses "$2" thorough
+    device_uses "$2"
     device_contents "$2"
     exclusive "$2"
     if [ $? != 2 ]; then say "exclusive_checked=1"; fi
-    device_identity "$2" | while IFS= read -r line; do say "identity=$line"; done
+    block_folder "$2"
+    if first_line "$folder/loop/backing_file" || first_line "$folder/../loop/backing_file"; then
+        say "image=$(stat -L -c %d:%i "$line" 2>/dev/null)"
+    fi
+    device_identity "$2" | while IFS= read -r fact; do say "identity=$fact"; done
 }
 
 # All that would differ if the path came to mean another device.
@@ -115,13 +227,19 @@ device_identity() {
 
 # device NUMBER PATH COUNTERS IDENTITY [erase CONTENTS...]: begins a lane on a block device.
 device() {
-    local found
-    target "$1" "$run" "$3" ''
-    node=$2 expected=$4 fio_flag=--readonly
-    shift 4
-    [ "$1" = erase ] || return 0
-    fio_flag=
-    guard thorough
+    local found claim=''
+    mount='' node=$2 expected=$4 fio_flag=--readonly
+    if [ "${5:-}" = erase ]; then
+        # Another run, with another state folder, finds this among the open files. Keeping the
+        # device itself open would keep its cache.
+        block_folder "$node"
+        fio_flag=''
+        if [ -e "$folder/dev" ]; then claim=$folder/dev; fi
+    fi
+    begin_lane "$1" "$2" "$3" "$run" "$claim"
+    [ -z "$fio_flag" ] || return 0
+    shift 5
+    guard
     for found in $(device_contents "$node"); do
         case " $* " in
         *" ${found#*=} "*) ;;
@@ -132,14 +250,32 @@ device() {
 
 # Ends the lane unless the device is the same, and, if it may be written to, unused.
 guard() {
-    local uses tries=3
     [ "$(device_identity "$node")" = "$expected" ] ||
         abandon "$node is no longer the device that was planned for. Check it, and start a new run."
-    [ -z "$fio_flag" ] || return 0
+    [ -n "$fio_flag" ] || ensure_unused
+}
+
+ensure_unused() {
+    local uses tries=3
     # udev opens a device for a moment after each write.
-    while uses=$(device_uses "$node" "$1") && [ -n "$uses" ]; do
+    while uses=$(device_uses "$node") && [ -n "$uses" ]; do
         [ "$((tries -= 1))" -gt 0 ] ||
-            abandon "$node came into use ($(say "${uses#use=}" | head -n 1)), so writing stopped."
+            abandon "$node came into use ($(say "${uses#use=}" | head -n 1)), so writing stopped." \
+                "Release it, then run \`fiolab resume\`."
         sleep 1
+    done
+}
+
+# A job may write for hours. Where looking takes long, as on a host with many open files, it is
+# done less often, so as not to disturb the sample.
+watch_device() {
+    local seconds=5
+    while pause "$seconds" && alive "$run/fio.$number.pid"; do
+        first_line /proc/uptime
+        seconds=${line%%.*}
+        ensure_unused
+        first_line /proc/uptime
+        seconds=$((${line%%.*} - seconds))
+        seconds=$((seconds > 1 ? seconds * 10 : 5))
     done
 }

@@ -1,6 +1,6 @@
 # The state folder and its lock. Sent ahead of everything that fiolab runs on a host.
 #
-#   lock                 who is measuring: a process, then words for the next comer
+#   lock                 who is measuring: a process, words for the next comer, and the machine
 #   settings             originals to restore
 #   fio                  a pushed fio
 #   runs/ID/bundle.sh    the runner and its steps
@@ -8,6 +8,8 @@
 #   runs/ID/*.pid        the processes that it started
 #   runs/ID/work.N       a link to its folder on each target
 #   runs/ID/out/SAMPLE   results not yet fetched; then in sent/, until the run has ended
+#
+# ID names the run and the inventory's host, since two hosts may be one machine or share a target.
 
 PATH=$PATH:/usr/local/bin:/usr/sbin:/sbin
 LC_ALL=C
@@ -41,6 +43,28 @@ fi
 # Not every sleep takes a fraction.
 nap() { sleep "$1" 2>/dev/null || sleep 1; }
 
+delete() { rm -rf -- "$@"; }
+
+# within SECONDS COMMAND...: fails if the command does, or takes longer. One that is stuck in
+# the kernel is left there, to die when it wakes.
+within() {
+    local deadline child
+    first_line /proc/uptime
+    deadline=$((${line%%.*} + $1))
+    shift
+    "$@" </dev/null >/dev/null 2>&1 &
+    child=$!
+    while identify "$child"; do
+        first_line /proc/uptime
+        if [ "${line%%.*}" -gt "$deadline" ]; then
+            kill -s KILL "$child"
+            return 1
+        fi
+        nap 0.01
+    done
+    wait "$child"
+}
+
 # Scripts run from this folder, so one that another user planted is not to be trusted.
 state_is_usable() {
     local parent="$state"
@@ -64,26 +88,30 @@ identify() {
     first_line "/proc/$1/stat" || return 1
     # shellcheck disable=SC2086
     set -- "$1" ${line##*) }
-    [ "$2" != Z ] || return 1
+    # A killed process shows as a zombie while its other threads are still stuck in the kernel.
+    [ "$2" != Z ] || [ "${19}" -gt 1 ] || return 1
     first_line /proc/sys/kernel/random/boot_id
     identity=$1:${21}:$line
 }
 
-# alive FILE: whether the process that the file names is running. Sets $pid.
-alive() {
-    local recorded
-    first_line "$1" || return 1
-    recorded=${line%% *}
-    pid=${recorded%%:*}
-    identify "$pid" && [ "$identity" = "$recorded" ]
+# running IDENTITY: sets $pid.
+running() {
+    pid=${1%%:*}
+    identify "$pid" && [ "$identity" = "$1" ]
 }
 
-# signal NAME FILE...
+# alive FILE: whether the first process that the file names is running. Sets $pid.
+alive() { first_line "$1" && running "${line%% *}"; }
+
+# signal NAME FILE...: to every process that the files name.
 signal() {
-    local name="$1" file
+    local name="$1" file recorded
     shift
     for file; do
-        if alive "$file"; then kill -s "$name" "$pid" 2>/dev/null; fi
+        [ -r "$file" ] || continue
+        while read -r recorded _; do
+            if running "$recorded"; then kill -s "$name" "$pid"; fi
+        done 2>/dev/null <"$file"
     done
     return 0
 }
@@ -110,20 +138,37 @@ busy() {
             return 0
         fi
     done
-    return 1
+    locked_from_elsewhere
+}
+
+# Another machine's processes cannot be seen, so its lock would pass for a dead run's.
+locked_from_elsewhere() {
+    local machine=''
+    if [ ! -s "$state/lock" ] || alive "$state/lock"; then return 1; fi
+    { read -r _ && read -r machine; } <"$state/lock"
+    [ -n "$machine" ] && first_line /proc/sys/kernel/hostname && [ "$line" != "$machine" ] || return 1
+    holder="a run on $machine, which shares the state folder $state (give each machine its own"
+    holder="$holder fiolab_state_dir; or, if this machine had that name before, delete $state/lock)"
+}
+
+# write_lock WORDS
+write_lock() {
+    identify $$
+    first_line /proc/sys/kernel/hostname
+    say "$identity $1
+$line"
 }
 
 # take_lock WORDS: fails, with $holder set, if the host is busy.
 take_lock() {
     if busy; then return 1; fi
     if [ -s "$state/lock" ] && ! alive "$state/lock"; then rm -f "$state/lock"; fi
-    identify $$
     # Of two that come at once, only one can create the file.
-    if ! (set -C && say "$identity $1" >"$state/lock") 2>/dev/null; then
+    if ! (set -C && write_lock "$1" >"$state/lock") 2>/dev/null; then
         sleep 1
         if busy; then return 1; fi
         # On a full disk there is no lock, and tidying up must still be possible.
-        { say "$identity $1" >"$state/lock" || rm -f "$state/lock"; } 2>/dev/null
+        { write_lock "$1" >"$state/lock" || rm -f "$state/lock"; } 2>/dev/null
     fi
     if busy; then
         release_lock
@@ -139,17 +184,22 @@ release_lock() {
 filesystem() { stat -f -c '%t %b' "$1" 2>/dev/null; }
 
 # remove_work RUN: removes a run's folders on its targets. The link stays to one that is
-# read-only or not mounted, for a later `clean`.
+# read-only, hung or not mounted, for a later `clean`.
 remove_work() {
-    local link folder
+    local link folder patience
     for link in "$1"/work.*; do
         folder=$(readlink "$link") || continue
         case $folder in */fiolab-"${1##*/}"-*) ;; *) continue ;; esac
-        first_line "$1/filesystem.${link##*.}"
-        if [ -e "$folder" ] || [ -z "$line" ] || [ "$line" = "$(filesystem "${folder%/*}/")" ]; then
-            rm -rf "$folder" 2>/dev/null && rm -f "$link"
-        fi
+        patience=90
+        if [ -e "$1/stuck.${link##*.}" ]; then patience=5; fi
+        within "$patience" same_filesystem "$folder" "$1/filesystem.${link##*.}" &&
+            within "$patience" rm -rf "$folder" && rm -f "$link"
     done
+}
+
+# same_filesystem FOLDER RECORD
+same_filesystem() {
+    [ -e "$1" ] || ! first_line "$2" || [ "$line" = "$(filesystem "${1%/*}/")" ]
 }
 
 # remove_run RUN: with its work, or else not at all.

@@ -4,12 +4,15 @@
 start() {
     local tries=3000 detach=''
     open_state
+    # The reply to an earlier call may have been lost.
+    if alive "$run/runner"; then return 0; fi
     take_lock "$description" || {
         say "busy=$holder"
         return 0
     }
     recover
-    rm -rf "$run/partial" "$run/withdrawn" "$run/stop" "$run/notes" "$run/runner" "$run"/late.*
+    rm -rf "$run/partial" "$run/withdrawn" "$run/stop" "$run/notes" "$run/runner" "$run/full" \
+        "$run"/late.* "$run"/stuck.* "$run"/abandoned.* "$run"/now.*
     { mkdir -p "$run/out" "$run/sent" "$run/withdrawn" && say "$1" >"$run/bundle.sh"; } ||
         fail "cannot write in $state. Is its disk full?"
     if have setsid; then detach=setsid; fi
@@ -20,33 +23,30 @@ start() {
         [ "$((tries -= 1))" -gt 0 ] || fail "the runner did not start"
         nap 0.02
     done
-    say "started=1"
 }
 
-# fetched SAMPLE...: they are kept until the end, should the controller lose power.
-fetched() {
-    if [ $# -gt 0 ] && cd "$run/out" 2>/dev/null; then
-        mv "$@" ../sent/ 2>/dev/null || rm -rf "$@"
-    fi
+# lanes_of ID: the targets of a run in format 1, unless this host has a run of its own.
+lanes_of() {
+    [ ! -d "$run" ] || return 0
+    grep -sE '^(target|device) [0-9]+ ' "$state/runs/$1/bundle.sh" |
+        while IFS= read -r line; do say "lane=$line"; done
 }
 
-# resend SAMPLE...: the controller lacks these.
-resend() {
-    local sample
-    for sample; do
-        if [ -d "$run/sent/$sample" ]; then mv "$run/sent/$sample" "$run/out/"; fi
-    done
+stop_run() {
+    if [ -e "$run/runner" ]; then halt "$run"; fi
 }
 
 # withdraw SAMPLE...: the controller no longer needs these measured.
 withdraw() {
     local sample
     for sample; do true >"$run/withdrawn/$sample"; done
+    # On a full disk they are measured all the same, which does no harm.
+    return 0
 }
 
-# poll SECONDS HAVE: waits that long for the runner to end, then reports and sends results.
+# poll SECONDS: waits that long for the runner to end, then reports on it.
 poll() {
-    local tenths=$(($1 * 10)) have="$2" file count=0
+    local tenths=$(($1 * 10)) file
     while alive "$run/runner" && [ "$((tenths -= 1))" -ge 0 ]; do nap 0.1; done
     if alive "$run/runner"; then
         say "runner=running"
@@ -62,26 +62,11 @@ poll() {
         say "runner=absent"
     fi
     if [ -e "$run/stop" ]; then say "stopped=1"; fi
+    if [ -e "$run/full" ]; then say "full=$state"; fi
     for file in "$run"/now.*; do emit now "$file"; done
+    for file in "$run"/written.*; do emit "${file##*/}" "$file"; done
     emit log "$run/runner.log"
-    cat "$run/notes" 2>/dev/null
-    cd "$run/out" 2>/dev/null || return 0
-    set --
-    for file in *; do
-        [ -d "$file" ] || continue
-        # On a read-only disk, what has been fetched cannot be moved out of the way.
-        case " $have " in *" $file "*) continue ;; esac
-        if [ "$((count += 1))" -gt 200 ]; then
-            say "more=1"
-            break
-        fi
-        set -- "$@" "$file"/*
-    done
-    [ $# -gt 0 ] || return 0
-    say "[sizes]"
-    wc -c "$@"
-    say "[files]"
-    cat "$@"
+    if [ -e "$run/notes" ]; then cat "$run/notes" && say ""; fi
 }
 
 # has_sum FILE SUM...: old Androids have md5sum alone.
@@ -97,19 +82,12 @@ check_fio() {
 }
 
 install_fio() {
-    if has_sum "$state/fio.partial" "$@"; then
-        chmod 755 "$state/fio.partial" && mv -f "$state/fio.partial" "$state/fio"
-    else
-        rm -f "$state/fio.partial"
-        fail "fio did not arrive whole in $state. Is its disk full?"
+    local partial="$state/fio.partial.$run_id"
+    if has_sum "$partial" "$@"; then
+        chmod 755 "$partial" && mv -f "$partial" "$state/fio"
+    elif rm -f "$partial" && ! has_sum "$state/fio" "$@"; then
+        fail "fio did not arrive whole in $state. Check the connection and the free space there."
     fi
-}
-
-# Once everything is fetched.
-forget() {
-    if alive "$run/runner"; then return 0; fi
-    cd / && remove_run "$run"
-    close_state
 }
 
 clean() {
@@ -129,7 +107,7 @@ clean() {
         if remove_run "$dead"; then say "removed=${dead##*/}"; fi
     done
     # Only what fiolab made: the folder may be one that the user keeps other things in.
-    rm -f "$state/fio" "$state/fio.partial"
+    rm -f "$state/fio" "$state"/fio.partial*
     release_lock
     close_state
     say "cleaned=$state"

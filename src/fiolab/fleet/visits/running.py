@@ -1,6 +1,7 @@
 """The steps of a run: open it, start each host, and follow it to its end."""
 
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from fiolab.errors import FiolabError
@@ -8,11 +9,11 @@ from fiolab.fleet import standalone
 from fiolab.fleet.follow import Follower
 from fiolab.fleet.meters import store_csv
 from fiolab.fleet.remote import HostError
-from fiolab.fleet.start import Refused, start
+from fiolab.fleet.start import Refused, SameMachine, start
 from fiolab.fleet.visits.visit import Outcome, Visit
 from fiolab.model.plan import Expected, Progress
 from fiolab.plan.points import expected_params
-from fiolab.store.folder import RunFolder
+from fiolab.store.folder import HostFolder, RunFolder
 
 
 def open_run(visit: Visit) -> Outcome:
@@ -33,11 +34,31 @@ def open_run(visit: Visit) -> Outcome:
 
 
 def start_host(visit: Visit) -> Outcome:
-    folder, manifest = visit.run.host(visit.host), visit.run.read_manifest()
-    if not folder.path.exists() or visit.abandoned():
-        return {"over": True}
+    return _alone(visit, _start)
+
+
+def follow_host(visit: Visit) -> Outcome:
+    return _alone(visit, _follow)
+
+
+def _alone(visit: Visit, step: Callable[[Visit, HostFolder], Outcome]) -> Outcome:
+    """One process at a time talks to a host about a run. `status` gives way; the others wait."""
+    folder, once = visit.run.host(visit.host), visit.order.once
+    while folder.path.exists() and not visit.abandoned():
+        with folder.visited(patience=0 if once else 1) as alone:
+            if once and (not alone or visit.run.has_controller()):
+                break
+            if alone:
+                return step(visit, folder)
+    return {"over": True}
+
+
+def _start(visit: Visit, folder: HostFolder) -> Outcome:
+    manifest = visit.run.read_manifest()
     progress, plan = folder.read_progress(), folder.read_plan()
     remote = visit.in_run(folder, manifest, progress)
+    # A fork costs more than all of a short run's polls, so one that need not be given up is kept.
+    follow = visit.has_own_fork and "follow" not in visit.variables["ansible_skip_tags"]
     try:
         whole = plan and progress.state == "done" and set(plan.samples()) <= folder.collected()
         if whole and plan and not plan.refusals and not manifest.adaptive:
@@ -46,19 +67,34 @@ def start_host(visit: Visit) -> Outcome:
         if plan and _needs_following(Follower(remote, manifest, folder, plan, progress), visit.run):
             progress.state, progress.problem, progress.lost = "running", None, None
         elif not visit.run.stop_requested():
-            progress = start(remote, manifest, folder)
+            progress = start(remote, manifest, folder, progress.written_bytes)
         elif not progress.over:
-            progress.state = "stopped"
+            progress.state, progress.doing = "stopped", ""
             progress.problem = "the run was stopped. `fiolab resume` continues it."
     except (Refused, HostError) as error:
+        if follow and isinstance(error, SameMachine) and _wait_for(error.other, visit, folder):
+            return _start(visit, folder)
         progress.state = "refused" if isinstance(error, Refused) else "failed"
         progress.problem = str(error)
     folder.write_progress(progress)
     if progress.over:
         return _over(visit, progress)
-    # A fork costs more than all of a short run's polls, so one that need not be given up is kept.
-    follow = visit.has_own_fork and "follow" not in visit.variables["ansible_skip_tags"]
-    return {"changed": True} | (follow_host(visit) if follow else {"over": False})
+    return {"changed": True} | (_follow(visit, folder) if follow else {"over": False})
+
+
+def _wait_for(other: str, visit: Visit, folder: HostFolder) -> bool:
+    """Two names for one machine are measured in turn. False if this one's turn will not come."""
+    if other not in visit.variables["ansible_play_batch"]:
+        return False
+    progress = folder.read_progress()
+    progress.state, progress.problem = "waiting", None
+    progress.doing = f"waiting for {other}, which is the same machine"
+    folder.write_progress(progress)
+    while not visit.abandoned():
+        time.sleep(1)
+        if visit.run.host(other).read_progress().over:
+            return True
+    return False
 
 
 def _needs_following(follower: Follower, run: RunFolder) -> bool:
@@ -70,9 +106,9 @@ def _needs_following(follower: Follower, run: RunFolder) -> bool:
     return runner == "running" or run.stop_requested() or not work_left
 
 
-def follow_host(visit: Visit) -> Outcome:
+def _follow(visit: Visit, folder: HostFolder) -> Outcome:
     """Stays with the host if that starves no other of a fork; otherwise polls it once."""
-    folder, manifest = visit.run.host(visit.host), visit.run.read_manifest()
+    manifest = visit.run.read_manifest()
     progress, plan = folder.read_progress(), folder.read_plan()
     if progress.over or not plan:
         return {"over": True}

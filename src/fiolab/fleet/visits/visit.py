@@ -15,7 +15,7 @@ from fiolab.fleet.inventory import Mistake, check_numbers, host_entry, locate
 from fiolab.fleet.remote import Execute, Remote
 from fiolab.model.manifest import Manifest
 from fiolab.model.plan import HostEntry, Progress
-from fiolab.store.folder import HostFolder, RunFolder
+from fiolab.store.folder import HostFolder, RunFolder, id_on_host
 
 Outcome = dict[str, Any]
 
@@ -56,8 +56,8 @@ class Visit:
     def in_run(self, folder: HostFolder, manifest: Manifest, progress: Progress) -> Remote:
         """The host as the run knows it."""
         entry = folder.read_entry().with_consent_of(self.entry(self.host))
-        about = f"run {self.run.path} of {_user()}@{socket.gethostname()}"
-        return Remote(self.execute, entry, manifest.id, about, progress.uid)
+        about = f"run {self.run.path} of {_user()}@{socket.gethostname()}, as host {self.host}"
+        return Remote(self.execute, entry, id_on_host(manifest.id, self.host), about, progress.uid)
 
     @property
     def has_own_fork(self) -> bool:

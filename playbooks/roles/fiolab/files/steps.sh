@@ -1,0 +1,205 @@
+# The steps of a lane, as the controller writes them into a bundle.
+# A job is three words: its time limit, `reads` or `writes`, and its text.
+
+# target NUMBER PATH COUNTERS MOUNT: begins a lane in a folder.
+target() {
+    mount=$4 node='' fio_flag=''
+    begin_lane "$1" "$2" "$3" "$2"
+}
+
+# experiment NUMBER TICK COLLECTOR...: experiments never share files.
+experiment() {
+    files=$work/$1 tick=$2 unprepared='' resting=''
+    shift 2
+    collectors=$*
+    still_mounted
+    { mkdir -p "$files" && cd "$files"; } 2>/dev/null ||
+        abandon "cannot write in $work. Is it full, or read-only?"
+    if [ -n "$node" ]; then ln -sfn "$node" device; fi
+    # The logs of a sample that was cut short must not pass for the next one's.
+    in_batches delete ./*_bw.*.log ./*lat.*.log
+}
+
+end_experiment() {
+    cd / && rm -rf "$files"
+    flush "$work"
+}
+
+# Dirty pages would survive fio's cache invalidation, and be written during the next sample.
+flush() { sync -f "$@" 2>/dev/null || sync; }
+
+# prepare NUMBER JOB: done once, even across a reboot.
+prepare() {
+    local marker=".prepared-$1"
+    shift
+    proceed
+    if [ -n "$unprepared" ] || [ -e "$marker" ]; then return 0; fi
+    say prepare >"$run/now.$number"
+    if unmeasured "$@"; then
+        true >"$marker"
+    else
+        unprepared=1
+        say "abandoned.$number=the test data could not be written to $place ($line)." >>"$run/notes"
+    fi
+}
+
+# defragment FILE: with the filesystem's own tool, or else by writing it anew.
+defragment() {
+    begin_writing
+    e4defrag "./$1" || btrfs filesystem defragment -f "./$1" || xfs_fsr "./$1" || {
+        # Through a pipe, or the copy might share the original's extents.
+        # shellcheck disable=SC2002
+        cat "./$1" | cat >.copy && cmp "./$1" .copy && mv .copy "./$1"
+        rm -f .copy
+    }
+    flush .
+    end_writing /dev/null
+} >/dev/null 2>&1
+
+# unmeasured JOB: on failure, $line says why.
+unmeasured() {
+    local job="$run/job.$number" log="$run/log.$number"
+    say "$3" >"$job" || abandon_full
+    clear_to_run "$2"
+    run_fio "$1" "$job" "$run/output.$number" "$log" /dev/null
+    end_watch "$run/output.$number"
+    proceed
+    flush .
+    [ "$status" != 0 ] || return 0
+    if [ -e "$run/late.$number" ]; then
+        rm -f "$run/late.$number"
+        line="fio passed its time limit of $1 s"
+    elif [ "$status" = 137 ]; then
+        line="fio was killed; if nobody did that, look in dmesg for the out-of-memory killer"
+    else
+        first_line "$log" || line="fio ended with status $status"
+    fi
+    return 1
+}
+
+# rest SECONDS: the idle baseline for the energy of this experiment's samples.
+rest() {
+    local left=$(($1 * 2))
+    resting=$(
+        take_readings idle
+        while [ "$((left -= 1))" -ge 0 ] && [ ! -e "$run/stop" ]; do
+            nap 0.5
+            take_readings idle
+        done
+    )
+}
+
+# A sample is `begin`, any of `cool_to`, `setting`, `remove` and `warm_up`, then `measure`.
+begin() {
+    proceed
+    id=$1 sample=$run/partial/$1 outcome=${unprepared:+withdrawn}
+    # One that waits to be fetched is never overwritten.
+    if [ -e "$run/withdrawn/$id" ] || [ -e "$run/out/$id" ]; then outcome=withdrawn; fi
+    say "$id" >"$run/now.$number"
+}
+
+# cool_to MILLIDEGREES LIMIT: past the limit the sample goes ahead, and shows its temperature.
+cool_to() {
+    local left="$2"
+    while [ -z "$outcome" ] && [ "$((left -= 1))" -ge 0 ] && too_warm "$1"; do
+        proceed
+        sleep 1
+    done
+}
+
+# setting NAME VALUE FILE...: changes each of the files that exists.
+setting() {
+    local name="$1" value="$2" file found=''
+    shift 2
+    [ -z "$outcome" ] || return 0
+    case $name in
+    governor) save_governors ;;
+    scheduler) save_schedulers "$@" ;;
+    *) save "$@" ;;
+    esac || abandon_full
+    for file; do
+        [ -e "$file" ] || continue
+        found=1
+        change "$value" "$file" || outcome="skipped=$name would not change to $value; it reads $line"
+    done
+    [ -n "$found" ] || outcome="skipped=the host has no $name setting here"
+}
+
+# remove FILE...: for the sample to create anew.
+remove() {
+    in_batches delete "$@"
+    flush .
+}
+
+# blame_target LOG: a target that is full or read-only fails every sample alike, so the samples
+# are left for `resume`.
+blame_target() {
+    local said
+    said=$(grep -hsoE 'Read-only file system|No space left on device' "$1" | head -n 1)
+    [ -n "$said" ] || return 0
+    # fio also writes its output there, and on a raw device its logs.
+    say probe >"$run/probe.$number" || abandon_full
+    [ -z "$node" ] || abandon "fio cannot write to $place: $said. If the device is thinly" \
+        "provisioned, its backing store may be full. Fix that, then run \`fiolab resume\`."
+    abandon "fio cannot write in $place: $said. Fix that, then run \`fiolab resume\`."
+}
+
+# warm_up JOB
+warm_up() {
+    if [ -n "$outcome" ] || unmeasured "$@"; then return 0; fi
+    outcome="failed=the warm-up failed: $line"
+    blame_target "$run/log.$number"
+}
+
+# measure JOB
+measure() {
+    [ "$outcome" != withdrawn ] || return 0
+    clear_to_run "$2"
+    { mkdir -p "$sample" && say "$3" >"$sample/job.fio"; } || abandon_full
+    {
+        say_origin
+        if [ -z "$outcome" ]; then
+            take_readings before
+            run_fio "$1" "$sample/job.fio" "$sample/fio.json" "$sample/fio.log" "$sample/ticks.txt"
+            take_readings after
+            end_watch "$sample/fio.json"
+            outcome=exit=$status
+            # A sample that was cut short is not kept.
+            proceed
+        fi
+        say "$resting"
+        say "[end]"
+        emit boot /proc/sys/kernel/random/boot_id
+        if [ -e "$run/late.$number" ]; then say "time_limit=$1"; fi
+        say "$outcome"
+    } >"$sample/readings.txt" || abandon_full
+    put_back
+    if [ -s "$sample/fio.log" ]; then blame_target "$sample/fio.log"; fi
+    in_batches keep_logs ./*_bw.*.log ./*_clat.*.log
+    in_batches delete "$run/late.$number" ./*lat.*.log
+    flush . "$sample"
+    mv "$sample" "$run/out/" || abandon_full
+}
+
+# The controller checks this when the sample arrives.
+say_origin() {
+    say "[origin]"
+    say "run=$run_id"
+    say "host=$host"
+    say "target=$place"
+    say "sample=$id"
+}
+
+# keep_logs FILE...: a job may write none, and a target that has turned read-only keeps its copy.
+keep_logs() {
+    mv "$@" "$sample" 2>/dev/null || say probe >"$run/probe.$number" || abandon_full
+}
+
+take_readings() {
+    local collector
+    say "[$1]"
+    emit uptime /proc/uptime
+    for collector in $collectors; do
+        if [ "$1" != idle ] || [ "$collector" = sensors ]; then "${collector}_read" "$1"; fi
+    done
+}

@@ -1,0 +1,69 @@
+"""This release takes over a run that the first release started with `--detach`."""
+
+import json
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.hosts import TINY, collected, inventory, local, processes_using, rows, wait_for
+
+pytestmark = pytest.mark.lab
+RELEASE = "4c3a994"
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    """The environment in which `python -m fiolab` is that release."""
+    folder = tmp_path_factory.mktemp("released")
+    archive = subprocess.run(
+        ["git", "archive", RELEASE], cwd=Path(__file__).parents[2], capture_output=True
+    )
+    if archive.returncode:
+        pytest.skip(f"needs the git history back to {RELEASE}")
+    subprocess.run(["tar", "-x"], cwd=folder, input=archive.stdout, check=True)
+    return {"PYTHONPATH": str(folder / "src")}
+
+
+def on_host(folder):
+    return {s.name: (s / "fio.json").read_bytes() for s in folder.glob("m-state/runs/*/out/*")}
+
+
+@pytest.mark.parametrize("moment", ["finished", "running", "killed"])
+def test_its_samples_are_all_collected(fiolab, tmp_path, released, moment):
+    repeats = 3 if moment == "finished" else 25
+    hosts = inventory(tmp_path, host=local(tmp_path, "m"))
+    fiolab("run", *TINY, "--repeats", repeats, "-i", hosts, "-o", "run", "--detach", env=released)
+    assert json.loads((tmp_path / "run/run.json").read_text())["format"] == 1
+    wait_for(lambda: len(on_host(tmp_path)) >= 3, "samples")
+    if moment == "killed":
+        [runner] = tmp_path.glob("m-state/runs/*/runner")
+        os.killpg(int(runner.read_text().split(":")[0]), signal.SIGKILL)
+    if moment != "running":
+        wait_for(lambda: not processes_using(tmp_path / "m-state"), "the runner to end")
+    waiting = on_host(tmp_path)
+    fiolab("resume", "run")
+    stored = {s.name: (s / "fio.json").read_bytes() for s in collected(tmp_path / "run")}
+    assert waiting.items() <= stored.items()
+    assert [row["status"] for row in rows(tmp_path / "run")] == ["ok"] * repeats
+    assert not (tmp_path / "m-state").exists()
+    assert not list((tmp_path / "m-target").iterdir())
+
+
+def test_a_second_name_for_the_machine_does_not_take_them(fiolab, tmp_path, released):
+    for name in "ab":
+        (tmp_path / name).mkdir()
+    hosts = inventory(tmp_path, **{name: local(tmp_path, "m", tmp_path / name) for name in "ab"})
+    fiolab("run", *TINY, "--repeats", 9, "-i", hosts, "-o", "run", "--detach", env=released, code=3)
+    wait_for(lambda: not processes_using(tmp_path / "m-state"), "the runner to end")
+    waiting = on_host(tmp_path)
+    [bundle] = tmp_path.glob("m-state/runs/*/bundle.sh")
+    first = "a" if f"target 0 {tmp_path}/a " in bundle.read_text() else "b"
+    fiolab("resume", "run")
+    stored = {
+        (s.parts[-3], s.name): (s / "fio.json").read_bytes() for s in collected(tmp_path / "run")
+    }
+    assert {name: stored[first, name] for name in waiting} == waiting
+    assert len(set(stored.values())) == 18
