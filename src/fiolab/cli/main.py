@@ -1,14 +1,13 @@
 """The `fiolab` command. Each subcommand is the `command` of one module, loaded on demand."""
 
 import gc
-import io
-import os
 import sys
 from importlib import import_module
 
 import click
 
 from fiolab import __version__
+from fiolab.cli.streams import protect_streams
 from fiolab.errors import Exit, FiolabError, suggest
 
 # In the order of the help text. A subcommand returns its exit code, or None for 0.
@@ -65,11 +64,17 @@ def fiolab() -> None:
 
 
 def main() -> None:
-    # Whatever the locale, a name with an accent must not end the command.
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    output = protect_streams()
     code = run(sys.argv[1:])
+    sys.stdout.flush()
+    if output.fault:
+        click.echo(
+            f"Error: standard output could not be written: {output.fault.strerror}. "
+            "What was printed is incomplete. Make room, or send it elsewhere.",
+            err=True,
+        )
+        # A script must not take part of the output for a verdict.
+        code = Exit.INCOMPLETE if code in (Exit.OK, Exit.FAILED) else code
     gc.freeze()  # or Python would spend a tenth of a second collecting what the exit frees anyway
     sys.exit(code)
 
@@ -78,7 +83,6 @@ def run(arguments: list[str]) -> int:
     """Runs one command line and returns its exit code."""
     try:
         code = fiolab.main(arguments, prog_name="fiolab", standalone_mode=False)
-        sys.stdout.flush()
         return int(code or Exit.OK)
     except click.ClickException as error:
         error.show()
@@ -88,11 +92,7 @@ def run(arguments: list[str]) -> int:
         return Exit.BAD_INPUT
     except (click.Abort, KeyboardInterrupt):
         return Exit.INTERRUPTED
-    except BrokenPipeError:
-        # The reader, such as `head`, has had enough. Keep Python's last flush quiet too.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return Exit.OK
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        click.echo(f"Error: {place}{error.strerror or error}. Mend that and try again.", err=True)
+        click.echo(f"Error: {place}{error.strerror or error}. Fix that and try again.", err=True)
         return Exit.INCOMPLETE

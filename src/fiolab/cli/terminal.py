@@ -1,6 +1,5 @@
 """Results go to standard output, messages to standard error. Users' text is never markup."""
 
-import os
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -16,16 +15,9 @@ def console(stderr: bool = False) -> "Console":
     from rich.console import Console
 
     stream = sys.stderr if stderr else sys.stdout
-
-    class Lasting(Console):
-        def on_broken_pipe(self) -> None:
-            """Ctrl-C also ends a `| tee`, and the hosts must be stopped all the same."""
-            self.quiet = True
-            os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
-
     # In a file or a pipe, nothing is wrapped or cut to fit a screen.
     width = None if stream.isatty() else 10_000
-    return Lasting(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
 
 
 def say(text: str = "", style: str | None = None) -> None:
