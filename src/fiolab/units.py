@@ -5,6 +5,9 @@ import re
 from decimal import Decimal
 
 KIB, MIB, GIB = 2**10, 2**20, 2**30
+# A host's shell counts seconds in 32 bits. Other numbers must fit in 64.
+MAX_SECONDS = 10**9
+MAX_NUMBER = 10**18
 
 _QUANTITY = re.compile(r"\s*(\d+(?:\.\d*)?|\.\d+)\s*([^\d\s.,:].*?)?\s*", re.ASCII)
 _PREFIXES = ("", "k", "m", "g", "t", "p")
@@ -14,6 +17,26 @@ _SECONDS = {
     **dict.fromkeys(("m", "min"), "60"),
     **{"ns": "1e-9", "ms": "1e-3", "h": "3600", "d": "86400"},
 }
+
+
+class TooLarge(ValueError):
+    def __init__(self, text: str, most: str) -> None:
+        shown = text if len(text) <= 40 else f"{text[:20]}...{text[-10:]}"
+        super().__init__(f"'{shown}' is too large. The most is {most}.")
+
+
+def parse_number(text: str) -> Decimal:
+    """For text that is known to be a plain number, of any length."""
+    if not -MAX_NUMBER < (number := Decimal(text)) < MAX_NUMBER:
+        raise TooLarge(text, "18 digits")
+    return number
+
+
+def _times(text: str, number: Decimal, unit: int | Decimal, most: int, shown: str) -> Decimal:
+    # Compared first, since even a Decimal overflows.
+    if number > most / Decimal(unit):
+        raise TooLarge(text, shown)
+    return number * unit
 
 
 def _split(text: str) -> tuple[Decimal, str] | None:
@@ -27,7 +50,7 @@ def parse_size(text: str) -> int:
     unit = parts and re.fullmatch(r"(?:([kmgtp])i?)?b?", parts[1].lower())
     if not parts or not unit:
         raise ValueError(f"'{text}' is not a size. Write it like 4096, 4k or 1.5 GiB.")
-    size = parts[0] * 1024 ** _PREFIXES.index(unit[1] or "")
+    size = _times(text, parts[0], 1024 ** _PREFIXES.index(unit[1] or ""), MAX_NUMBER, "888 PiB")
     if size != int(size):
         raise ValueError(f"'{text}' is not a whole number of bytes. Write {int(size)}.")
     return int(size)
@@ -40,7 +63,8 @@ def parse_rate(text: str) -> float:
     if not parts or not unit:
         raise ValueError(f"'{text}' is not a rate. Write it like 500 MB/s or 64 KiB/s.")
     base = 1024 if unit[2] else 1000
-    return float(parts[0] * base ** _PREFIXES.index((unit[1] or "").lower()))
+    scale = base ** _PREFIXES.index((unit[1] or "").lower())
+    return float(_times(text, parts[0], scale, MAX_NUMBER, "888 PiB a second"))
 
 
 def parse_seconds(text: str) -> float:
@@ -48,7 +72,8 @@ def parse_seconds(text: str) -> float:
     parts = _split(text)
     if not parts or parts[1].lower() not in _SECONDS:
         raise ValueError(f"'{text}' is not a duration. Write it like 90, 90s, 250ms or 1.5m.")
-    return float(parts[0] * Decimal(_SECONDS[parts[1].lower()]))
+    scale = Decimal(_SECONDS[parts[1].lower()])
+    return float(_times(text, parts[0], scale, MAX_SECONDS, f"{MAX_SECONDS:,} seconds"))
 
 
 def parse_percent(text: str) -> float:

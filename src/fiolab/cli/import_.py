@@ -40,13 +40,13 @@ def command(
     from fiolab.collect.imports.create import create_run, printable
     from fiolab.collect.imports.sources import read_sources
     from fiolab.report.page import write_report
-    from fiolab.store.folder import RunFolder
+    from fiolab.store.folder import RunFolder, default_path
 
     sources = read_sources(paths)
     try:
         if not sources.read:
             raise FiolabError("Nothing was imported. Name files or folders that hold fio's output.")
-        run = create_run(sources, out or options.out_folder(None, "imported"), host, labels)
+        run = create_run(sources, out or default_path("imported"), host, labels)
     finally:
         for note in sources.notes:
             tell(printable(note))

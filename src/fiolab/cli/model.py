@@ -13,7 +13,6 @@ from fiolab.cli.terminal import say, table
 from fiolab.errors import FiolabError
 
 _PARTS = ("seek", "rotation", "overhead", "transfer", "total")
-_LARGEST = 1e18
 
 
 @click.command()
@@ -95,7 +94,7 @@ def _read(option: str, text: str, parse: Callable[[str], float], least: float = 
         value = parse(text)
     except ValueError as error:
         raise FiolabError(f"{option}: {error}") from None
-    if not least <= value < _LARGEST:
+    if not least <= value < units.MAX_NUMBER:
         raise FiolabError(
             f"{option}: '{text}' is too {'small' if value < least else 'large'}. Check it."
         )

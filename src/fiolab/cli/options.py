@@ -10,6 +10,7 @@ import click
 
 from fiolab import units
 from fiolab.errors import FiolabError, suggest
+from fiolab.utf8 import require_utf8
 
 if TYPE_CHECKING:
     from fiolab.fleet.ansible import Fleet
@@ -47,6 +48,17 @@ class Quantity(click.ParamType[float]):
             self.fail(str(error), param, ctx)
 
 
+class _Count(click.IntRange):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        count = super().convert(value, param, ctx)
+        try:
+            units.parse_number(str(count))
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
+        return count
+
+
+COUNT = _Count(min=1)
 SECONDS = Quantity("seconds", units.parse_seconds)
 SIZE = Quantity("size", units.parse_size)
 
@@ -75,6 +87,7 @@ def fleet(command: Command) -> Command:
         for names, takes_value, _ in _PASSED:
             value = given.pop(names[-1][2:].replace("-", "_"))
             passed += [f"{names[-1]}={v}" for v in value] if takes_value else [names[-1]] * value
+        limit = limit and require_utf8(limit, "The host pattern")
         return command(
             fleet=Fleet([inventory_source(s) for s in inventory], limit, passed), **given
         )
@@ -86,7 +99,7 @@ def fleet(command: Command) -> Command:
         if metavar == "FILE":
             kind["shell_complete"] = complete_file
         elif metavar == "N":
-            kind["type"] = click.IntRange(min=1)
+            kind["type"] = COUNT
         elif metavar == "KEY=VALUE":
             kind["callback"] = _variables
         click.option(*names, help=text, **kind)(gathered)
@@ -133,9 +146,9 @@ def inventory_source(source: str) -> str:
     path = Path(source).expanduser()
     if path.exists():
         check_source(path)
-        return str(path.absolute())
+        return require_utf8(str(path.absolute()), "The inventory")
     if "," in source:
-        return source
+        return require_utf8(source, "The list of hosts")
     near = [str(file) for file in path.parent.glob("[!.]*") if file.is_file()]
     hint = suggest(source, near)
     if not hint.startswith("Did"):
@@ -148,6 +161,7 @@ def pairs(
 ) -> dict[str, str]:
     found: dict[str, str] = {}
     for text in given:
+        require_utf8(text, f"The {option.opts[0]} value")
         key, equals, value = (part.strip() for part in text.partition("="))
         if not (key and equals and value):
             raise click.BadParameter(f"'{text}' is not of the form {option.metavar}.")
@@ -195,10 +209,15 @@ def complete_name(context: click.Context, parameter: click.Parameter, typed: str
 
 def target_paths(given: tuple[str, ...], fleet: "Fleet") -> list[str]:
     """On this machine a relative path has a meaning; on another it is refused later."""
-    return [p if fleet.inventory or not p else os.path.abspath(p) for p in given]  # noqa: PTH100
+    paths = [p if fleet.inventory or not p else os.path.abspath(p) for p in given]  # noqa: PTH100
+    return [require_utf8(path, "The target") for path in paths]
 
 
 def out_folder(out: Path | None, name: str) -> Path:
+    """For a run that reaches hosts, which are told its path."""
     from fiolab.store.folder import default_path
 
-    return out or default_path(name)
+    require_utf8(name, "The file name")
+    folder = out or default_path(name)
+    require_utf8(os.path.realpath(folder), "The run's folder")
+    return folder

@@ -34,7 +34,7 @@ class Parameter(Record):
             if self.min is not None and value < self.min:
                 raise ValueError(f"'{text}' is too small. The least is {self.format(self.min)}.")
             if self.max is not None and value > self.max:
-                raise ValueError(f"'{text}' is too large. The most is {self.format(self.max)}.")
+                raise units.TooLarge(text, self.format(self.max))
         return value
 
     def _convert(self, text: str) -> Value:
@@ -45,12 +45,12 @@ class Parameter(Record):
                 return round(units.parse_rate(text))
             case "seconds":
                 return _whole(units.parse_seconds(text))
-            case "int" if re.fullmatch(r"[+-]?[0-9]{1,18}", text):
-                return int(text)
+            case "int" if re.fullmatch(r"[+-]?[0-9]+", text):
+                return int(units.parse_number(text))
             case "int":
                 raise ValueError(f"'{text}' is not a whole number. Write it like 8.")
-            case "number" if re.fullmatch(r"[+-]?([0-9]{1,18}(\.[0-9]*)?|\.[0-9]+)", text):
-                return _whole(float(text))
+            case "number" if re.fullmatch(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)", text):
+                return _whole(float(units.parse_number(text)))
             case "number":
                 raise ValueError(f"'{text}' is not a number. Write it like 2 or 0.5.")
             case "bool" if text.lower() in _SWITCHES:

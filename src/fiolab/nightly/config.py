@@ -23,6 +23,7 @@ from fiolab.plan.document import Document
 from fiolab.plan.limits import read_profile
 from fiolab.plan.profiles import is_profile
 from fiolab.plan.request import new_manifest
+from fiolab.utf8 import require_utf8
 
 
 def _duration(given: Any) -> float:
@@ -31,6 +32,8 @@ def _duration(given: Any) -> float:
     try:
         if re.search("[a-zA-Z]", parts[-1]) and (total := sum(map(units.parse_seconds, parts))):
             return total
+    except units.TooLarge:
+        raise
     except ValueError:
         pass
     raise ValueError(f"'{given}' is not a time budget. Write it like 4h, 90m or 1h 30m.")
@@ -94,7 +97,7 @@ def path_in(document: Document, text: str) -> Path:
     try:
         return document.path.parent / Path(text).expanduser()
     except RuntimeError:
-        raise document.error((), f"{text} names a user who does not exist. Mend it.") from None
+        raise document.error((), f"{text} names a user who does not exist. Fix it.") from None
 
 
 def title_of(document: Document) -> str:
@@ -123,6 +126,7 @@ def salvage(document: Document) -> Config | None:
 
 def manifest_of(config: Config, document: Document) -> Manifest:
     """One run holds the whole night, so that each night is one point of the history."""
+    require_utf8(os.path.realpath(path_in(document, config.results)), "The results folder")
     base, profiles = document.path.parent, {}
     for index, name in enumerate(config.run):
         try:

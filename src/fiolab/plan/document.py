@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import yaml
 
+from fiolab import units
 from fiolab.errors import FiolabError, suggest
 
 if TYPE_CHECKING:
@@ -21,6 +22,8 @@ MAX_NODES = 500_000
 MAX_DEPTH = 30
 # Spaces that YAML reads as structure. Text copied from a web page has no-break ones there.
 _LAYOUT = re.compile(r"(?:^|(?<=[:,-]))[ \xa0]+", re.MULTILINE)
+# YAML's escapes can spell these, but UTF-8 cannot.
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 Place = tuple[str | int, ...]
 _M = TypeVar("_M", bound="BaseModel")
@@ -77,7 +80,9 @@ class Document:
 
         while True:
             try:
-                return model.model_validate(self.data)
+                record = model.model_validate(self.data)
+                self._check_numbers(record.model_dump(), ())
+                return record
             except ValidationError as invalid:
                 errors = invalid.errors()
             bare = [e["loc"] for e in errors if e["type"] == "list_type"]
@@ -90,6 +95,16 @@ class Document:
                 for key in place[:-1]:
                     parent = parent[key]
                 parent[place[-1]] = [parent[place[-1]]]
+
+    def _check_numbers(self, value: object, place: Place) -> None:
+        if isinstance(value, dict | list | tuple):
+            for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+                self._check_numbers(item, (*place, key))
+        elif type(value) in (int, float):
+            try:
+                units.parse_number(str(value))
+            except ValueError as error:
+                raise self.error(place, str(error)) from None
 
     def _syntax_error(self, error: yaml.MarkedYAMLError, text: str) -> FiolabError:
         line = error.problem_mark.line if error.problem_mark else 0
@@ -109,7 +124,15 @@ class Document:
             return [self._convert(item, (*place, index)) for index, item in enumerate(node.value)]
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, place)
-        return node.value
+        return self._text(node)
+
+    def _text(self, node: yaml.Node) -> str:
+        if found := _SURROGATE.search(node.value):
+            raise FiolabError(
+                f"{self.path}:{node.start_mark.line + 1}: \\u{ord(found[0]):x} is not a character. "
+                "Type the character itself."
+            )
+        return str(node.value)
 
     def _mapping(self, node: yaml.MappingNode, place: Place) -> dict[str, Any]:
         merged: dict[str, Any] = {}
@@ -119,7 +142,7 @@ class Document:
             line = key.start_mark.line + 1
             if not isinstance(key, yaml.ScalarNode):
                 raise FiolabError(f"{self.path}:{line}: quote text that starts with {{ or [.")
-            if key.value in seen:
+            if self._text(key) in seen:
                 raise FiolabError(
                     f"{self.path}:{line}: '{key.value}' is already set on line "
                     f"{seen[key.value]}. Keep one of the two."

@@ -12,7 +12,7 @@ _FORM = re.compile(r"(\S+?) ?(>=|<=|=>|=<|==|>|<|=) ?(.+)")
 _SIGNS = str.maketrans({"≥": ">=", "≤": "<=", "−": "-"})
 # A comma only as a separator of thousands: in 1,5 it would be someone's decimal point.
 _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])")
-_NUMBER = r"-?(?:[0-9]{1,18}(?:\.[0-9]*)?|\.[0-9]+)"
+_NUMBER = r"-?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)"
 
 
 class Requirement(NamedTuple):
@@ -36,9 +36,9 @@ def parse_requirement(text: str) -> Requirement:
         raise ValueError(f"'{sign}' is not a comparison for a limit. Use >=, >, <= or <.")
     comparison = cast(Operator, sign)
     if share := re.fullmatch(rf"({_NUMBER}) ?% of model", amount):
-        if float(share[1]) <= 0:
+        if (percent := float(units.parse_number(share[1]))) <= 0:
             raise ValueError(f"'{amount}' is no share. Write it like 80% of model.")
-        return Requirement(name, comparison, float(share[1]) / 100, relative=True)
+        return Requirement(name, comparison, percent / 100, relative=True)
     amount = _THOUSANDS.sub(lambda digits: digits[0].replace(",", ""), amount)
     return Requirement(name, comparison, _amount(amount, metric.unit))
 
@@ -63,4 +63,4 @@ def _amount(text: str, unit: str) -> float:
         whole, part = match[1].replace(".", ""), f"{float(match[1]):g}"
         part += "0" * (part == match[1])
         raise ValueError(f"'{match[1]}' is ambiguous. Write {whole} or {part}.")
-    return float(match[1]) * (1000 if match[2] else 1)
+    return float(units.parse_number(match[1])) * (1000 if match[2] else 1)
