@@ -1,5 +1,6 @@
 """Loads and renders job templates, and evaluates an experiment's conditions."""
 
+import re
 import traceback
 from collections.abc import Mapping
 from functools import cache
@@ -8,25 +9,43 @@ from typing import Any
 
 import jinja2
 from jinja2 import meta
+from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from fiolab import assets, units
 from fiolab.errors import FiolabError, suggest
-from fiolab.plan.document import read_text
+from fiolab.plan import budget
+from fiolab.plan.document import MAX_BYTES, read_text
 
-_FAULTS = (jinja2.TemplateError, ArithmeticError, TypeError, ValueError, RecursionError)
+_NO_FACT = re.compile(r"'[\w.]*(Host|Target)Facts object' has no attribute '(.*)'")
+# Of the text that an error quotes.
+_LONGEST = 200
+
+
+class _Sandbox(ImmutableSandboxedEnvironment):
+    intercepted_binops = frozenset("*")
+
+    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        """Text times a size is an easy slip, and macOS would fill the memory before any check."""
+        for items, times in ((left, right), (right, left)):
+            repeats = isinstance(times, int) and isinstance(items, str | list | tuple)
+            if repeats and len(items) * times > budget.MAX_BYTES:
+                raise MemoryError
+        return left * right
 
 
 def _for_fio(value: object) -> object:
     if value is None:
         raise ValueError("this value is not known on the host; give it one with `or`")
+    if isinstance(value, int | float) and abs(value) >= 2**64:
+        raise ValueError("this number does not fit in fio's 64 bits. Check the arithmetic")
     if isinstance(value, bool) or (isinstance(value, float) and value.is_integer()):
         return int(value)
     return value
 
 
 def _environment(sources: Mapping[str, str]) -> jinja2.Environment:
-    environment = ImmutableSandboxedEnvironment(
+    environment = _Sandbox(
         loader=jinja2.FunctionLoader(
             lambda name: (sources[name], name, lambda: True) if name in sources else None
         ),
@@ -49,10 +68,12 @@ def gather(name: str, folder: Path, sources: dict[str, str]) -> None:
         raise LookupError(f"there is no template '{name}' in {folder}. {suggest(name, known)}")
     sources[name] = read_text(path)
     try:
-        tree = _environment({}).parse(sources[name])
+        tree = budget.within_budget(lambda: _environment({}).parse(sources[name]))
         included = list(meta.find_referenced_templates(tree))
     except jinja2.TemplateSyntaxError as error:
         raise FiolabError(f"{path}:{error.lineno}: {error.message}") from None
+    except Exception as error:
+        raise FiolabError(f"{path}: {_cause(error, {})}") from None
     for other in filter(None, included):
         gather(other, folder, sources)
 
@@ -63,10 +84,13 @@ def _compiled(expression: str) -> jinja2.environment.TemplateExpression:
 
 
 def holds(expression: str, context: Mapping[str, Any]) -> bool:
+    # Most experiments leave `cached` at this, and it is asked for every point.
+    if expression == "false":
+        return False
     try:
-        return bool(_compiled(expression)(context))
-    except _FAULTS as error:
-        raise FiolabError(f"in `{expression}`: {_cause(error, context)}") from None
+        return budget.within_budget(lambda: bool(_compiled(expression)(context)))
+    except Exception as error:
+        raise FiolabError(f"in `{expression[:_LONGEST]}`: {_cause(error, context)}") from None
 
 
 @cache
@@ -84,19 +108,39 @@ class Templates:
         if name.lower().endswith(".fio"):
             return self._sources[name]
         try:
-            return self._environment.get_template(name).render(context)
-        except _FAULTS as error:
+            text = budget.within_budget(
+                lambda: self._environment.get_template(name).render(context)
+            )
+        except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
             own = [f"{f.filename}:{f.lineno}" for f in frames if f.filename in self._sources]
             raise FiolabError(f"{own[-1] if own else name}: {_cause(error, context)}") from None
+        if len(text) > MAX_BYTES:
+            raise FiolabError(f"{name}: {_over(f'{units.format_size(MAX_BYTES)} of output')}")
+        return text
+
+
+def _over(limit: str) -> str:
+    return f"it goes over the limit of {limit}. Check its loops and the sizes of its values."
 
 
 def _cause(error: Exception, context: Mapping[str, Any]) -> str:
-    message = str(error).rstrip(".")
-    if isinstance(error, jinja2.UndefinedError) and message.endswith("is undefined"):
-        return f"{message}. {suggest(message.split(chr(39))[1], context)}"
-    if isinstance(error, jinja2.UndefinedError) and "has no attribute" in message:
-        facts = vars(context["target" if "Target" in message else "host"])
-        name = message.split("'")[-2]
-        return f"there is no fact '{name}'. {suggest(name, facts)}"
-    return f"{message}."
+    """A template calls Python's own methods, so the error may be of any kind."""
+    message = str(error).rstrip(".")[:_LONGEST]
+    match error:
+        case TimeoutError():
+            return _over(f"{budget.MAX_SECONDS:g} s of CPU time")
+        case MemoryError():
+            return _over(f"{units.format_size(budget.MAX_BYTES)} of memory")
+        case RecursionError():
+            return "it is nested too deeply. Check that nothing calls or includes itself."
+        case jinja2.TemplateNotFound():
+            return f"there is no template '{message}'. Include it by a fixed name, in quotes."
+        case KeyError():
+            return f"there is no key {message}. Check the name."
+        case jinja2.UndefinedError() if name := re.fullmatch(r"'(.*)' is undefined", message):
+            return f"{message}. {suggest(name[1], context)}"
+        case jinja2.UndefinedError() if fact := _NO_FACT.fullmatch(message):
+            facts = vars(context[fact[1].lower()])
+            return f"there is no fact '{fact[2]}'. {suggest(fact[2], facts)}"
+    return f"{message or type(error).__name__}."
