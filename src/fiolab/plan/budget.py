@@ -15,6 +15,8 @@ from fiolab import units
 MAX_SECONDS: float = 3
 MAX_BYTES = 256 * units.MIB
 _TICK_S = 0.01
+# Between two time-outs, for Jinja to find the template's line.
+_GRACE_S = 0.1
 _RSS_UNIT = 1 if sys.platform == "darwin" else units.KIB
 
 _T = TypeVar("_T")
@@ -23,13 +25,16 @@ _T = TypeVar("_T")
 def within_budget(work: Callable[[], _T]) -> _T:
     """Raises TimeoutError or MemoryError in `work` once it is over a limit.
 
-    It does so at every tick, since Jinja passes over errors while it works out constants.
+    It does so again and again, since Jinja passes over errors while it works out constants.
     """
     before = resource.getrusage(resource.RUSAGE_SELF)
+    deadline = before.ru_utime + before.ru_stime + MAX_SECONDS
 
     def check(*_: object) -> None:
+        nonlocal deadline
         now = resource.getrusage(resource.RUSAGE_SELF)
-        if now.ru_utime + now.ru_stime - before.ru_utime - before.ru_stime > MAX_SECONDS:
+        if (spent := now.ru_utime + now.ru_stime) > deadline:
+            deadline = spent + _GRACE_S
             raise TimeoutError
         if (now.ru_maxrss - before.ru_maxrss) * _RSS_UNIT > MAX_BYTES:
             raise MemoryError
