@@ -68,3 +68,19 @@ def test_a_mangled_log_gives_sane_lines_or_none(tmp_path_factory, rows):
     for line in timelines(folder).values():
         assert len(line.seconds) == len(line.values)
         assert all(0 <= value < float("inf") for value in line.values)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("size", [0, 4096], ids=["averaged", "each I/O"])
+def test_reading_in_blocks_changes_no_result(tmp_path, monkeypatch, size, encoding):
+    # The numbers outgrow 8, 16 and 32 bits on the way.
+    rows = [f"{n * 255 + n % 3}, {n**4}, {n % 2}, {size}\r\n" for n in range(1, 400) if n % 50]
+    for kind in ("bw", "clat"):
+        (tmp_path / f"a_{kind}.log").write_bytes(("".join(rows) * 2 + "9, 1").encode(encoding))
+    whole = timelines(tmp_path)
+    monkeypatch.setattr("fiolab.collect.fio.text._BLOCK", 100)
+    monkeypatch.setattr("fiolab.collect.fio.windows._BLOCK_ROWS", 7)
+    assert len(whole) == 4 and max(whole["a", "write", "clat_mean_ns"].values) > 2**32
+    for key, line in timelines(tmp_path).items():
+        assert line.seconds == whole[key].seconds
+        assert line.values == pytest.approx(whole[key].values)

@@ -5,11 +5,15 @@ import json
 import os
 import random
 import shutil
+import tracemalloc
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 from fiolab.cli.main import run as fiolab
+from fiolab.collect.imports.create import create_run
+from fiolab.collect.imports.sources import read_sources
 from fiolab.collect.load import load_run
 from tests.fio_outputs import JOBS, fio
 
@@ -210,3 +214,81 @@ def test_text_pasted_from_a_web_page(write, tmp_path):
     Path("mail.txt").write_text(text.replace(" ", "\xa0"), "utf-8")
     (sample,) = imported("mail.txt").samples
     assert (sample.results[0].job, sample.results[0].io_bytes) == ("scan", 2**18)
+
+
+def per_io_log(path, latencies):
+    """Twenty I/Os in each millisecond."""
+    lines = (f"{n // 20}, {ns}, 0, 512, 0\n" for n, ns in enumerate(latencies))
+    Path(path).write_text("".join(lines))
+
+
+def test_a_latency_log_alone_gives_fios_own_latencies(real, write):
+    (log,) = [path for path in real.glob("logs/all_clat.*.log") if ", 65536," in path.read_text()]
+    (row,) = imported(log).rows
+    own = json.loads((real / "out.json").read_text())["jobs"][-1]["read"]["clat_ns"]
+    assert row.metrics["clat_mean_ns"] == pytest.approx(own["mean"])
+    assert row.metrics["clat_max_ns"] == own["max"]
+    assert row.metrics["clat_p99_ns"] == pytest.approx(own["percentile"]["99.000000"], rel=0.02)
+    assert "iops" not in row.metrics
+
+
+def test_the_latency_logs_of_clones_are_ranked_together(write):
+    per_io_log("a_clat.1.log", range(1, 9001))
+    per_io_log("a_clat.2.log", range(10_000, 9000, -1))
+    per_io_log("a_lat.1.log", [7, 9])
+    (row,) = imported("a_clat.1.log", "a_clat.2.log", "a_lat.1.log").rows
+    assert row.metrics == {
+        **{"clat_mean_ns": 5000.5, "clat_max_ns": 10_000, "lat_mean_ns": 8, "clat_p50_ns": 5000},
+        **{"clat_p90_ns": 9000, "clat_p99_ns": 9900, "clat_p99_9_ns": 9990, "clat_p99_99_ns": 9999},
+    }
+
+
+def test_an_averaged_latency_log_alone_is_drawn_but_has_no_mean(write, capsys):
+    Path("a_clat.1.log").write_text("".join(f"{n}000, {n}77, 0, 0, 0\n" for n in range(1, 9)))
+    (row,) = imported("a_clat.1.log").rows
+    assert row.metrics == {}
+    assert "_iops or _bw log" in capsys.readouterr().err
+    assert '"values":[177.0,277.0,' in Path("run/report.html").read_text()
+
+
+@pytest.mark.parametrize("out", ["new/run", "empty"])
+@pytest.mark.parametrize(
+    ("step", "error", "code"),
+    [
+        ("fiolab.store.folder.write_whole", OSError(28, "No space left on device"), 2),
+        ("shutil.copyfile", OSError(28, "No space left on device"), 3),
+        ("fiolab.report.page.write_whole", KeyboardInterrupt(), 130),
+    ],
+)
+def test_an_import_that_fails_leaves_nothing(write, monkeypatch, out, step, error, code):
+    write("a/x.json")
+    Path("a/notes.txt").write_text("hello")
+    Path("empty").mkdir()
+    before = sorted(Path().rglob("*"))
+    monkeypatch.setattr(step, Mock(side_effect=error))
+    assert fiolab(["import", "a", "--out", out]) == code
+    assert sorted(Path().rglob("*")) == before
+
+
+def test_a_refused_import_leaves_the_run_in_its_way_alone(write):
+    write("x.json")
+    imported("x.json")
+    before = sorted(Path().rglob("*"))
+    assert fiolab(["import", "x.json", "--out", "run"]) == 2
+    assert sorted(Path().rglob("*")) == before
+
+
+@pytest.mark.parametrize("name", ["a_clat.1.log", "a_bw.1.log.gz"])
+def test_a_large_log_takes_less_than_twice_its_size(write, name):
+    text = "".join(f"{ms}, 70000, 0, 512, 0\n" * 200 for ms in range(1500)).encode()
+    Path(name).write_bytes(gzip.compress(text, 1) if name.endswith(".gz") else text)
+    tracemalloc.start()
+    try:
+        # Without the report, whose size does not depend on the log's.
+        create_run(read_sources([Path(name)]), Path("run"), None, {})
+        (row,) = load_run(Path("run")).rows
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 2 * len(text)
+    assert row.metrics.get("clat_p99_ns") == 70000 or row.metrics["bytes_per_s"] == 200_000 * 512

@@ -46,16 +46,14 @@ def command(
     try:
         if not sources.read:
             raise FiolabError("Nothing was imported. Name files or folders that hold fio's output.")
-        run = create_run(sources, out or default_path("imported"), host, labels)
+        run = create_run(sources, out or default_path("imported"), host, labels, write_report)
     finally:
         for note in sources.notes:
             tell(printable(note))
         for problem in sources.refused:
             tell(printable(problem), "yellow")
     _summarise(run, len(sources.read))
-    report = RunFolder(run.path).report
-    write_report([run], report)
-    say(printable(str(report)))
+    say(printable(str(RunFolder(run.path).report)))
     return Exit.OK if run.complete else Exit.INCOMPLETE
 
 
@@ -69,6 +67,12 @@ def _summarise(run: "Run", files: int) -> None:
     listed = ", ".join(names[:8]) + (", ..." if names[8:] else "")
     counts = f"{plural(len(run.samples), 'sample')} from {plural(files, 'file')}"
     tell(printable(f"Imported {counts}, on {plural(len(names), 'host')}: {listed}."))
+    if any(row.result and not row.metrics for row in run.rows):
+        tell(
+            "A latency log that fio averaged (log_avg_msec) is only drawn over time: it does not "
+            "say how many I/Os each row stands for. For a mean, import it with the job's output, "
+            "or with its _iops or _bw log."
+        )
     if any("clat_mean_ns" in r.metrics and "clat_p99_ns" not in r.metrics for r in run.rows):
         tell(
             "Some results have no p99 latency: fio did not print it, or printed one for each "

@@ -116,6 +116,8 @@ def _dimension(section: Section, name: str) -> dict[str, Any]:
 
 
 def _figures(section: Section) -> dict[str, dict[str, Any]]:
+    if not section.metrics:
+        return {}
     table = np.empty((len(section.metrics), 3, len(section.cells)))
     # Cell by cell, so that its rows stay in the CPU's cache.
     for index, cell in enumerate(section.cells):

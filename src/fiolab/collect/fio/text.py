@@ -5,48 +5,67 @@ import gzip
 import io
 import os
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
+from typing import IO, cast
 
 from fiolab import units
 from fiolab.collect.fio.output import Unreadable
 
 MAX_BYTES = 512 * units.MIB
+_BLOCK = 2**17
 _GZIP = b"\x1f\x8b"
 
 
 def read_text(path: Path) -> str:
+    return "".join(read_blocks(path))
+
+
+def read_blocks(path: Path) -> Iterator[str]:
+    """The text in blocks of whole lines."""
     try:
         with path.open("rb") as file:
-            size = os.fstat(file.fileno()).st_size
             # fio's own test files often lie beside its results, and are large.
             if _is_binary(file.peek(4096)[:4096]):
                 raise Unreadable("it is not text")
-            _check_size(size)
-            return decode(file.read(min(size, MAX_BYTES)))
+            _check_size(os.fstat(file.fileno()).st_size)
+            yield from _blocks(file)
     except OSError as error:
         raise Unreadable(f"it cannot be read: {error.strerror}") from None
 
 
 def decode(data: bytes) -> str:
-    if data.startswith(_GZIP):
-        try:
-            data = _unzip(data)
-        except (OSError, EOFError, zlib.error):
-            raise Unreadable("its gzip data is damaged or cut short") from None
     _check_size(len(data))
-    text = data.decode(_encoding(data), errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return "".join(_blocks(io.BytesIO(data)))
 
 
-def _unzip(data: bytes) -> bytes:
-    file, size = gzip.GzipFile(fileobj=io.BytesIO(data)), 0
+def _blocks(file: IO[bytes]) -> Iterator[str]:
+    if _head(file).startswith(_GZIP):
+        file = _unzip(file)
+    with io.TextIOWrapper(file, _encoding(_head(file)), errors="replace") as text:
+        while block := text.read(_BLOCK):
+            yield block + text.readline()
+
+
+def _head(file: IO[bytes]) -> bytes:
+    file.seek(0)
+    head = file.read(8)
+    file.seek(0)
+    return head
+
+
+def _unzip(packed: IO[bytes]) -> IO[bytes]:
+    file, size = gzip.GzipFile(fileobj=packed), 0
     # Measured first, so that a file past the limit costs no memory.
-    while block := file.read(units.MIB):
-        if not size and _is_binary(block[:4096]):
-            raise Unreadable("it does not hold text. If it is an archive, unpack it first")
-        size += len(block)
-        _check_size(size)
-    return gzip.decompress(data)
+    try:
+        while block := file.read(units.MIB):
+            if not size and _is_binary(block[:4096]):
+                raise Unreadable("it does not hold text. If it is an archive, unpack it first")
+            size += len(block)
+            _check_size(size)
+    except (OSError, EOFError, zlib.error):
+        raise Unreadable("its gzip data is damaged or cut short") from None
+    return cast(IO[bytes], file)
 
 
 def _is_binary(head: bytes) -> bool:

@@ -2,7 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -18,7 +19,14 @@ from fiolab.store.files import write_whole
 from fiolab.store.folder import RunFolder, file_name, new_run_id
 
 
-def create_run(sources: Sources, out: Path, host: str | None, labels: Mapping[str, str]) -> Run:
+def create_run(
+    sources: Sources,
+    out: Path,
+    host: str | None,
+    labels: Mapping[str, str],
+    write_report: Callable[[list[Run], Path], None] | None = None,
+) -> Run:
+    """The folder is made whole, its report included, or not at all."""
     hosts = [host] * len(sources.read) if host else name_hosts(sources.read)
     hosts = _pass_over_copies(sources, hosts)
     files = [
@@ -34,20 +42,41 @@ def create_run(sources: Sources, out: Path, host: str | None, labels: Mapping[st
         labels=dict(labels),
         imported=files,
     )
-    folder = RunFolder.create(out, manifest)
-    for source, file in zip(sources.read, files, strict=True):
-        copy = folder.imported / file.path
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source.path, copy)
-    problems = [printable(problem) for problem in sources.refused]
-    if problems:
-        write_whole(out / REFUSED, "".join(f"{problem}\n" for problem in problems))
-    read = [(file, source.outputs) for file, source in zip(files, sources.read, strict=True)]
-    run = assemble(folder, manifest, printable(absolute(out).name), read, problems)
-    experiment = describe(run.samples)
-    manifest.chosen = [Chosen(name=EXPERIMENT, definition=digest([]), experiment=experiment)]
-    folder.write_manifest(manifest)
+    with _new_folder(out, manifest) as folder:
+        for source, file in zip(sources.read, files, strict=True):
+            copy = folder.imported / file.path
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source.path, copy)
+        problems = [printable(problem) for problem in sources.refused]
+        if problems:
+            write_whole(out / REFUSED, "".join(f"{problem}\n" for problem in problems))
+        read = [(file, source.outputs) for file, source in zip(files, sources.read, strict=True)]
+        run = assemble(folder, manifest, printable(absolute(out).name), read, problems)
+        experiment = describe(run.samples)
+        manifest.chosen = [Chosen(name=EXPERIMENT, definition=digest([]), experiment=experiment)]
+        folder.write_manifest(manifest)
+        if write_report:
+            write_report([run], folder.report)
     return run
+
+
+@contextmanager
+def _new_folder(out: Path, manifest: Manifest) -> Iterator[RunFolder]:
+    """If filling it fails, all that was made for it is removed."""
+    made = [path for path in (out / "hosts", out, *out.parents) if not os.path.lexists(path)]
+    folder = None
+    try:
+        yield (folder := RunFolder.create(out, manifest))
+    except BaseException:
+        if folder:
+            shutil.rmtree(folder.imported, ignore_errors=True)
+            for file in (out / REFUSED, folder.report, folder.manifest):
+                file.unlink(missing_ok=True)
+        # A manifest that is still there is another run's.
+        for path in () if os.path.lexists(RunFolder(out).manifest) else made:
+            with suppress(OSError):
+                path.rmdir()
+        raise
 
 
 def _pass_over_copies(sources: Sources, hosts: list[str]) -> list[str]:

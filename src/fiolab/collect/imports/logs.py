@@ -1,33 +1,17 @@
 """Gives imported logs to the jobs that wrote them. Logs without a job become samples."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from fiolab.collect.fio.logs import LogName, log_name, read_timelines
-from fiolab.collect.imports.jobs import EXPERIMENT, FLAGS, Job, digest
-from fiolab.model.result import Direction, Result, Timeline
-from fiolab.model.run import Row, Sample
+from fiolab.collect.imports.jobs import Job
+from fiolab.collect.imports.logged import logged_sample
+from fiolab.model.run import Sample
 
 _LOGS_MICROSECONDS = re.compile(r"fio[- ]2\.(?!99)")
-
-
-class LoggedSample(Sample):
-    """Known only by its logs, so that its rows hold no more than the means of those."""
-
-    def rows(self) -> list[Row]:
-        lines = self.timelines()
-        return [
-            Row(
-                self, result, _means([line for line in lines if line.direction == result.direction])
-            )
-            for result in self.results
-        ] or super().rows()
 
 
 def give_out_logs(run: str, jobs: Sequence[Job], logs: Mapping[Path, str]) -> list[Sample]:
@@ -52,7 +36,7 @@ def give_out_logs(run: str, jobs: Sequence[Job], logs: Mapping[Path, str]) -> li
         old = bool(_LOGS_MICROSECONDS.match(job.output.version or ""))
         owner = next((result.job for result in job.sample.results), None)
         job.sample.timelines = partial(read_timelines, paths, owner, old)
-    return [_sample(run, host, prefix, paths) for (host, _, prefix), paths in left.items()]
+    return [logged_sample(run, host, prefix, paths) for (host, _, prefix), paths in left.items()]
 
 
 def _prefixes(job: Job, option: str) -> set[str]:
@@ -73,37 +57,3 @@ def _writer(path: Path, name: LogName, jobs: list[Job]) -> Job | None:
             of_one_process = [job for job in near if job.output is near[-1].output]
             return near[-1] if len(of_one_process) == 1 else None
     return fitting[0] if len(fitting) == 1 else None
-
-
-def _sample(run: str, host: str, job: str, paths: list[Path]) -> Sample:
-    job = job or "logs"
-    lines = read_timelines(paths, job)
-    directions: list[Direction] = [line.direction for line in lines if line.direction]
-    return LoggedSample(
-        run=run,
-        host=host,
-        target="unknown",
-        experiment=EXPERIMENT,
-        definition=digest(["logs"]),
-        params={},
-        repeat=1,
-        status="ok",
-        flags=FLAGS,
-        # Only the job and direction are known here; `rows` has the figures.
-        results=tuple(
-            Result(job, direction, math.nan, math.nan, 0, None, math.nan)
-            for direction in dict.fromkeys(directions)
-        ),
-        timelines=lambda: lines,
-    )
-
-
-def _means(lines: list[Timeline]) -> dict[str, float]:
-    rates = [line for line in lines if line.metric in ("iops", "bytes_per_s")]
-    means = {line.metric: float(np.mean(line.values)) for line in rates}
-    # Slow windows hold fewer I/Os, so without a rate to weigh them by, latency has no mean.
-    for line in lines if rates else ():
-        weights = np.interp(line.seconds, rates[0].seconds, rates[0].values)
-        if line.metric not in means and weights.any():
-            means[line.metric] = float(np.average(line.values, weights=weights))
-    return means

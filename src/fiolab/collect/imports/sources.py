@@ -3,14 +3,16 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
-from fiolab.collect.fio.logs import log_name, read_rows
+from fiolab.collect.fio.logs import log_name
 from fiolab.collect.fio.output import Output, Unreadable
 from fiolab.collect.fio.parse import parse_outputs
-from fiolab.collect.fio.text import read_text
+from fiolab.collect.fio.rows import read_rows
+from fiolab.collect.fio.text import read_blocks
 from fiolab.errors import FiolabError
 from fiolab.store.folder import RunFolder
 
@@ -59,7 +61,7 @@ def read_sources(paths: Sequence[Path]) -> Sources:
             seen.add(real)
             try:
                 outputs, digest = read_file(path)
-                if not outputs and not len(read_rows(path)):
+                if not outputs and not sum(map(len, read_rows(path))):
                     raise Unreadable("it is a log without one whole line")
             except _PassedOver as kind:
                 sources.notes.append(f"{path} was passed over: it is {kind}.")
@@ -110,14 +112,15 @@ def read_file(path: Path) -> tuple[list[Output], bytes]:
     if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises where it may not look)
         raise Unreadable("it is missing or not a regular file")
     # Output pasted from a mail or a web page has no-break spaces.
-    text, name = read_text(path).replace("\xa0", " "), log_name(path.name)
-    digest = hashlib.sha256(text.encode(errors="replace")).digest()
+    blocks = (block.replace("\xa0", " ") for block in read_blocks(path))
+    text, name = next(blocks, ""), log_name(path.name)
     # The content decides: people also give names like randread_iops.log to fio's main output.
     if not _LOG_LINE.match(text[:200]):
+        text = "".join([text, *blocks])
         if name and not text:
             raise _PassedOver("an empty log")
         try:
-            return parse_outputs(text), digest
+            return parse_outputs(text), _digest([text])
         except Unreadable:
             if path.suffix == ".fio":
                 raise _PassedOver("a job file") from None
@@ -132,4 +135,11 @@ def read_file(path: Path) -> tuple[list[Output], bytes]:
         )
     if name.kind in _OTHER_LOGS:
         raise _PassedOver(_OTHER_LOGS[name.kind])
-    return [], digest
+    return [], _digest(chain([text], blocks))
+
+
+def _digest(blocks: Iterable[str]) -> bytes:
+    digest = hashlib.sha256()
+    for block in blocks:
+        digest.update(block.encode(errors="replace"))
+    return digest.digest()
