@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,7 @@ PROFILE = "title: T\nexperiments: [j.fio]\n"
 def refused(tmp_path, monkeypatch, capfd):
     """The message of a command that must exit 2 and make nothing."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("fiolab.fleet.ansible.loading_ahead", nullcontext)
     # If a check were missing, no host would be reached.
     monkeypatch.setattr("fiolab.cli.controller.drive", lambda *_, **__: pytest.fail("it ran"))
     Path("j.fio").write_text("[j]\nsize=64k\n")

@@ -19,7 +19,7 @@ def test_a_run_that_nobody_reads_writes_its_report(tmp_path, redirection):
 @pytest.mark.parametrize(
     ("fault", "said"),
     [
-        ("{{ n ** (10 ** 10) }}", "the limit of 3 s"),
+        ("{{ (n + 1) ** (10 ** 10) }}", "the limit of 3 s"),
         ("{{ n | center(10 ** 10) }}", "the limit of 256 MiB"),
         ("{{ n | dictsort }}", "mine.fio.j2:3: "),
     ],
