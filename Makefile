@@ -17,7 +17,7 @@ test-lab: fio  ## The tests that need root, servers or emulators
 lab: fio  ## Start an emulated board and phone, and print their inventory
 	@$(BIN)/python -m tests.lab.guests
 
-soak: fio  ## Inject 100 faults into runs, at seeded random moments
+soak: fio  ## Inject 300 faults into runs, at seeded random moments
 	$(BIN)/python -m tests.lab.soak
 
 bench: fio  ## Measure fiolab against its baselines

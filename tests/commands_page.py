@@ -16,11 +16,14 @@ Results go to standard output; progress and messages go to standard error.
 
 | Exit | Meaning |
 | --- | --- |
-| 0 | Done, and any verdict passed. A skipped point is no failure |
+| 0 | Done, and any verdict passed. A skipped point is no failure, unless every point is skipped |
 | 1 | A limit was missed, or something regressed. This outranks 3 |
 | 2 | Bad input or an unsafe request; nothing was run |
-| 3 | Incomplete or inconclusive; the rest is kept. Also a refusal on only some hosts |
+| 3 | Incomplete or inconclusive; the rest is kept |
 | 130 | Ctrl-C |
+
+Exit code 3 also covers a refusal on only some hosts, a run that measured nothing, and output lost
+to a full disk. A closed pipe, as with `| head`, changes neither the work nor the exit code.
 
 For completion, put `eval "$(_FIOLAB_COMPLETE=bash_source fiolab)"` in your shell's start-up
 file; for zsh, say `zsh_source`.
@@ -34,7 +37,7 @@ def _options(parameters, context):
 
 
 def page():
-    root = click.Context(fiolab, info_name="fiolab")
+    root = click.Context(fiolab, info_name="fiolab", **fiolab.context_settings)
     shared = click.command()(options.fleet(lambda: None)).params
     names = {parameter.name for parameter in shared}
     parts = [INTRODUCTION, f"## Host options\n\n```text\n{_options(shared, root)}```\n"]

@@ -72,12 +72,13 @@ def collected(run):
     return sorted(Path(run).glob("hosts/*/samples/[0-9]*"))
 
 
-def processes_using(text):
-    """The processes whose command line holds this text."""
+def processes_using(text, folder=None):
+    """The processes whose command line holds this text; with `folder`, those that work there."""
     found = []
     for path in Path("/proc").glob("[0-9]*/cmdline"):
         try:
-            if str(text).encode() in path.read_bytes():
+            elsewhere = folder and (path.parent / "cwd").readlink() != folder
+            if str(text).encode() in path.read_bytes() and not elsewhere:
                 found.append(int(path.parent.name))
         except OSError:
             continue

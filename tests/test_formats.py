@@ -1,4 +1,4 @@
-"""What users have stored must open in every later release. Never regenerate tests/format1."""
+"""What users have stored must open in every later release. Never regenerate a stored run."""
 
 import json
 import shutil
@@ -31,6 +31,14 @@ def test_format_1_opens_whole():
 def test_format_1_makes_a_report(tmp_path):
     assert main(["report", str(FORMAT_1), "-o", str(tmp_path / "report.html")]) == 0
     assert "EXAMPLE0001" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_format_2_opens_whole():
+    rows = list(fiolab.load(FORMAT_1.with_name("format2")))
+    assert [(row["host"], row["repeat"], row["status"], row["io_bytes"]) for row in rows] == [
+        ("server", 1, "ok", 1 << 20),
+        ("server", 2, "ok", 1 << 20),
+    ]
 
 
 def test_a_newer_format_is_named_as_such(tmp_path):

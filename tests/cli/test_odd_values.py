@@ -73,6 +73,7 @@ def test_a_yaml_escape_must_be_a_character(refused, line):
         *(f"run sweep --set {name}={{}}" for name in ("runtime", "size", "iodepth")),
         *(f"run sweep --{name} {{}}" for name in ("time-limit", "cool-limit", "max-written")),
         "run sweep --forks {}",
+        "run sweep --repeats {}",
         "model --rate {}B/s",
     ],
 )
@@ -110,6 +111,16 @@ def test_a_huge_number_in_a_file_gets_its_line(refused, command, text):
     assert f"f.yml:{len(text.splitlines())}: " in said and "is too large" in said
 
 
+@pytest.mark.parametrize("option", ["size", "runtime", "loops"])
+def test_a_huge_number_in_a_job_gets_its_line(refused, option):
+    Path("j.fio").write_text(f"[j]\nsize=64k\n{option}={HUGE}\n")
+    said = refused("run j.fio")
+    assert "j.fio:3: " in said and "too large for fio" in said
+
+
 def test_a_huge_inventory_variable_is_refused():
     with pytest.raises(Mistake, match="is too large"):
         host_entry("h", {"fiolab_reconnect_seconds": int(HUGE)})
+    target = {"path": "/t", "busy_watts": int(HUGE), "idle_watts": 1}
+    with pytest.raises(Mistake, match="busy_watts as a number"):
+        host_entry("h", {"fiolab_targets": [target]})

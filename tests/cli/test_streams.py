@@ -73,3 +73,10 @@ def test_a_full_disk_is_neither_a_pass_nor_a_missed_limit(tmp_path, failing):
 @needs_full
 def test_lost_messages_change_no_exit_code(tmp_path):
     assert redirected(tmp_path, "2>/dev/full", "--bogus").returncode == 2
+
+
+def test_a_hook_that_prints_outlives_the_reader(tmp_path):
+    hook = "seq 100000; seq 100000 >&2; touch reached; exit 7"
+    (tmp_path / "night.yml").write_text(f"run: sweep\nresults: results\nbefore: {hook}\n")
+    assert redirected(tmp_path, "2>&1", "nightly", "night.yml").returncode == 3
+    assert (tmp_path / "reached").exists()

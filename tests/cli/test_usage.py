@@ -10,7 +10,9 @@ from fiolab.plan.document import Document
 
 
 def test_no_summary_in_the_help_is_cut_short():
-    context = click.Context(fiolab, info_name="fiolab", terminal_width=78)
+    context = click.Context(
+        fiolab, info_name="fiolab", terminal_width=78, **fiolab.context_settings
+    )
     assert "..." not in fiolab.get_help(context).partition("Commands:")[2]
 
 

@@ -4,7 +4,6 @@ import os
 import shutil
 import signal
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 import pytest
 
@@ -172,7 +171,7 @@ def test_a_running_status_holds_up_neither_stop_nor_resume(fiolab, tmp_path):
 
 def test_a_stop_outlives_the_controller_that_it_asked(fiolab, under_way, tmp_path):
     running = under_way(local(tmp_path), "--repeats", 500)
-    [ansible] = [p for p in processes_using("fiolab.fleet.standby") if parent(p) == running.pid]
+    ansible = os.getpgid(processes_using("fiolab.fleet.standby", tmp_path)[0])
     os.killpg(ansible, signal.SIGSTOP)
     with spawn(tmp_path, "stop", "run") as stopping:
         wait_for((tmp_path / "run/.stop").exists, "the request")
@@ -180,11 +179,6 @@ def test_a_stop_outlives_the_controller_that_it_asked(fiolab, under_way, tmp_pat
         running.kill()
         assert "the run was stopped" in ends(stopping, 0)
     assert_tidy(tmp_path)
-
-
-def parent(pid):
-    with suppress(OSError):
-        return int(Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].split()[1])
 
 
 def test_a_reboot_a_wrong_clock_and_a_missing_mount(fiolab, under_way, tmp_path, board):

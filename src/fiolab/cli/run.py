@@ -53,7 +53,7 @@ class _Run(click.Command):
 @options.scale
 @click.option(
     "--repeats",
-    type=click.IntRange(min=1),
+    type=options.COUNT,
     metavar="N",
     help="Samples of each point. integrity and sustained-write take it only when run alone.",
 )

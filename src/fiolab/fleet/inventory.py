@@ -134,7 +134,7 @@ def _target(item: object) -> TargetEntry:
 
 
 def _watts(target: Mapping[str, Any], key: str) -> float:
-    if not (number := re.fullmatch(r"(\d+\.?\d*) ?W?", str(target.get(key)))):
+    if not (number := re.fullmatch(r"(\d{1,18}(?:\.\d*)?) ?W?", str(target.get(key)))):
         word = key if key in target else target["path"]
         raise Mistake(word, f"a power table needs {key} as a number of watts, such as 2.5.")
     return float(number[1])

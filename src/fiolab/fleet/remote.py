@@ -86,7 +86,7 @@ class Remote:
         # A shell runs no part of a group that it has not read whole, should the transfer be cut.
         script = self.script(libraries, " &&\n".join([*lines, "through=."]))
         opening = f"echo {_BEGIN}; through=; trap 'echo {_END}$through' EXIT"
-        framed = f"{{\n{opening}\n{script}\n}} </dev/null\n".encode()
+        framed = f"{{\n{opening}\n{script}\n}} </dev/null\n".encode(errors="surrogateescape")
         patience += (len(framed) + reply_bytes) / _SLOWEST_LINK
         for _ in range(_TRIES):
             output, errors = self.execute("sh", framed, patience)

@@ -18,8 +18,10 @@ def create_run(variables: Mapping[str, Any]) -> RunFolder:
     scale, repeats = given.get("fiolab_scale", "standard"), str(given.get("fiolab_repeats", 0))
     if scale not in get_args(Scale):
         raise FiolabError(f"fiolab_scale cannot be '{scale}'. {suggest(scale, get_args(Scale))}")
-    if not repeats.isdecimal():
-        raise FiolabError(f"fiolab_repeats cannot be '{repeats}'. Give a whole number.")
+    if not repeats.isdecimal() or len(repeats) > 18:
+        raise FiolabError(
+            f"fiolab_repeats cannot be '{repeats[:40]}'. Give a whole number of samples."
+        )
     if not isinstance(values := given.get("fiolab_set", {}), Mapping):
         raise FiolabError("""fiolab_set takes keys and values: -e '{"fiolab_set": {"bs": "4k"}}'""")
     sources = [str(source) for source in variables["ansible_inventory_sources"]]

@@ -5,8 +5,8 @@ import pwd
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from fiolab.units import format_duration
@@ -33,13 +33,42 @@ def run_hook(
 
     Its output goes to standard error and is not stored, since it may hold secrets.
     """
+    with _output() as output:
+        return _run(line, variables, seconds, text, output)
+
+
+@contextmanager
+def _output() -> Iterator[int]:
+    """Standard error, by way of a process that goes on reading if the pipe there is closed."""
+    if os.isatty(2):
+        yield 2
+        return
+    relay = subprocess.Popen(
+        ["/bin/sh", "-c", "command -p cat || command -p cat >/dev/null"],
+        stdin=subprocess.PIPE,
+        stdout=2,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+    assert relay.stdin
+    with relay.stdin:
+        yield relay.stdin.fileno()
+    # It lasts as long as anything that the hook has left running.
+    with suppress(subprocess.TimeoutExpired):
+        relay.wait(1)
+
+
+def _run(
+    line: str, variables: Mapping[str, str], seconds: float | None, text: str, output: int
+) -> str | None:
     try:
         # A session of its own, so that whatever it starts can be ended with it.
         process = subprocess.Popen(
             ["/bin/sh", "-ec", _utf8(line)],
             env={**os.environb, **{_utf8(name): _utf8(text) for name, text in variables.items()}},
             stdin=subprocess.PIPE,
-            stdout=2,
+            stdout=output,
+            stderr=output,
             start_new_session=True,
         )
     except OSError as error:

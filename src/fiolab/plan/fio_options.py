@@ -116,6 +116,8 @@ def _misspelling(name: str, value: str) -> str | None:
         return "is not how fio spells a switch. Write 1 or 0"
     if name in _ONE_NUMBER and not value:
         return "has no value. Give it one"
+    if re.search(r"[1-9]\d{20}|0x0*[1-9a-f][0-9a-f]{16}", value, re.I) and "mask" not in name:
+        return "holds a number that is too large for fio. Write a smaller one"
     if re.search(r"\d\s+\w", value):
         return "would be read by fio only as far as the space. Remove the space"
     if re.search(r"\.\d*[1-9]|\.\d+[a-zA-Z]", value):
