@@ -41,6 +41,13 @@ def test_format_2_opens_whole():
     ]
 
 
+def test_a_sample_whose_target_hung_after_fio_had_finished_is_failed(tmp_path):
+    run = shutil.copytree(FORMAT_1.with_name("format2"), tmp_path / "run")
+    with (run / "hosts/server/samples/00000-02/readings.txt").open("a") as readings:
+        readings.write("[end]\nfailed=it stopped responding\n")
+    assert [row["reason"] for row in fiolab.load(run)] == [None, "it stopped responding"]
+
+
 def test_a_newer_format_is_named_as_such(tmp_path):
     manifest = shutil.copytree(FORMAT_1, tmp_path / "run") / "run.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": FORMAT + 1}))

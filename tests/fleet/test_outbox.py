@@ -1,6 +1,7 @@
 """A host deletes a sample only after the controller has stored it and named it."""
 
 import random
+import shutil
 import sys
 from contextlib import suppress
 
@@ -112,7 +113,7 @@ def test_what_was_not_named_is_not_forgotten(tmp_path):
     outbox.acknowledge()
     host.finish(3)
     before = host.held()
-    host.folder.remove_sample("00000-02")
+    shutil.rmtree(host.folder.samples / "00000-02")
     assert outbox.forget().text("unfetched") == "00000-02 00000-03"
     assert sorted(host.held()) == ["00000-02", "00000-03"]
     outbox.fetch()
@@ -168,7 +169,7 @@ def test_a_copy_that_a_power_cut_left_short_is_fetched_again(tmp_path):
     outbox.fetch()
     outbox.acknowledge()
     (host.folder.samples / "00000-01/fio.json").write_bytes(b"")
-    outbox.drop_damaged()
+    outbox.set_aside_damaged()
     outbox.refetch(["00000-01"])
     assert host.stored() == host.held() != {}
 

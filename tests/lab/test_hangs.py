@@ -54,3 +54,26 @@ def test_a_frozen_filesystem(fiolab, tmp_path, rw, statuses):
         fiolab("resume", "run", code=3 if rw else 0)
         assert frozen.leftovers() == []
         assert not (tmp_path / "h-state").exists()
+
+
+def test_a_frozen_filesystem_that_also_holds_the_state_folder(fiolab, tmp_path):
+    with LoopDisk(tmp_path / "a", iops=500) as disk:
+        setting = disk.sysfs / "queue/read_ahead_kb"
+        original, state = setting.read_text(), disk.path / "state"
+        host = local(tmp_path, "h", disk.path, fiolab_state_dir=state, fiolab_reconnect_seconds=1)
+        sweep = ["sweep", "--set", "rw=randwrite", *TINY[3:-1], "runtime=5", "--repeats", 2]
+        options = ["--set", "read_ahead_kb=16", "-i", inventory(tmp_path, h=host), "-o", "run"]
+        with spawn(tmp_path, "run", *sweep, *options, env=hurried(tmp_path)) as running:
+            wait_for(lambda: list(state.glob("runs/*/partial/*/ticks.txt")), "fio")
+            sh("fsfreeze", "--freeze", disk.path)
+            try:
+                said = running.communicate(timeout=240)[0]
+                assert setting.read_text() == original
+            finally:
+                sh("fsfreeze", "--unfreeze", disk.path)
+        assert running.returncode == 3
+        assert "the runner has stopped responding" in said
+        wait_for(lambda: not processes_using(state), "the runner to end")
+        fiolab("resume", "run", code=3)
+        assert [row["status"] for row in rows(tmp_path / "run")] == ["failed", "ok"]
+        assert disk.leftovers() == []

@@ -33,6 +33,8 @@ def test_two_names_for_one_machine_each_get_their_own_disks_verdict(fiolab, tmp_
     for row in rows(tmp_path / "run"):
         assert row["iops"] == pytest.approx({"fast": 1000, "slow": 200}[row["host"]], rel=0.2)
     assert not (tmp_path / "m-state").exists()
+    (tmp_path / "m-state").mkdir()
+    fiolab("clean", "-i", tmp_path / "inventory.yml")
 
 
 def test_hosts_with_one_target_have_their_own_files_and_seeds(fiolab, tmp_path):

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.lab
 def test_every_variable_is_set_somewhere():
     files = [*assets.COLLECTORS.glob("*.sh"), *assets.PLAYBOOKS.glob("roles/*/files/*.sh")]
     names = {file.stem for file in files} - {"readings", "state", "settings"}
-    steps = "host=h fio=fio policies=0 quick_sensors=a slow_sensors=b"
+    steps = "host=h own_counters= fio=fio policies=0 quick_sensors=a slow_sensors=b"
     script = Remote(None, HostEntry(name="h")).script(sorted(names), steps)
     command = [need_program("shellcheck"), "--norc", "--shell=sh", "--include=SC2154", "-"]
     done = subprocess.run(command, input=script, capture_output=True, text=True)

@@ -61,6 +61,10 @@ def test_a_target_without_a_device_is_bounded_by_fios_own_count(fiolab, tmp_path
         hosts = inventory(tmp_path, h=local(tmp_path, "h", memory))
         command = [*job(tmp_path, "rate=,40m", "runtime=1"), "-i", hosts, "--repeats", 5]
         assert STOPPED in fiolab(*command, "--max-written", "100m", code=3).stdout
+        # The kernel does not count these, so the only job has ended before it is noticed.
+        job(tmp_path, "rate=,40m", "runtime=1", "ioengine=libaio")
+        last = ["run", "w.fio", "-i", hosts, "--repeats", 1, "--max-written", "20m"]
+        assert STOPPED in fiolab(*last, code=3).stdout
     finally:
         sh("umount", memory)
     assert [row["status"] for row in rows(tmp_path / "run")] == ["ok"] * 2 + ["missing"] * 3
@@ -80,9 +84,31 @@ def test_every_shell_counts_sectors_rightly(tmp_path, shell, before, after, mega
     remote = Remote(executor(shell, tmp_path), HostEntry(name="h", state_dir=str(tmp_path)))
     reply = remote.call(
         ["writes"],
-        f"run={tmp_path} number=0 lane=0 && limit_writes 2000000000 x 7 1 {tmp_path}",
+        f"run={tmp_path} number=0 lane=0 own_counters={tmp_path} && limit_writes 2000000000 x 7 1",
         f"echo 0 0 0 0 0 0 {before} >{tmp_path}/stat && begin_writing",
         f"echo 0 0 0 0 0 0 {after} >{tmp_path}/stat && end_writing -",
     )
     assert reply.raw == b""
     assert int((tmp_path / "written.0").read_text()) == pytest.approx(7 + megabytes, abs=1)
+
+
+def test_a_job_that_forks_is_counted_too(fiolab, tmp_path):
+    with LoopDisk(tmp_path / "disk") as disk:
+        (disk.sysfs / "queue/iostats").write_text("0")
+        hosts = inventory(tmp_path, h=local(tmp_path, "h", disk.path))
+        command = job(tmp_path, "direct=1", "thread=0", "rate=,20m", "runtime=20")
+        assert STOPPED in fiolab(*command, "-i", hosts, "--max-written", "64m", code=3).stdout
+    assert {row["status"] for row in rows(tmp_path / "run")} == {"missing"}
+
+
+def test_resume_changes_the_limit_of_a_host_that_is_at_work(fiolab, tmp_path):
+    with LoopDisk(tmp_path / "disk") as disk:
+        disk.throttle(bytes_per_s=10 * MIB)
+        hosts = inventory(tmp_path, h=local(tmp_path, "h", disk.path))
+        before = disk.bytes_written()
+        fiolab(
+            *job(tmp_path, "direct=1", "runtime=60"), "-i", hosts, "--max-written=1g", "--detach"
+        )
+        said = fiolab("resume", "run", "--max-written", "150m", code=3).stdout
+        assert f"{STOPPED} 150 MiB" in said
+        assert disk.bytes_written() - before < 155 * MIB

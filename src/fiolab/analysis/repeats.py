@@ -22,7 +22,7 @@ def revise(run: Run) -> dict[PointKey, int]:
     for device in devices(run):
         counts |= _withdrawn(device)
         for samples in (*_undecided(run.manifest, device), *imprecise(run.manifest, device)):
-            # More of the same would not mend a failed sample or a cache hit.
+            # More of the same would not fix a failed sample or a cache hit.
             more = looks_at(run.manifest, samples[0].experiment).after(len(samples))
             if more and not checks.objection(samples):
                 counts[_key(samples[0])] = more

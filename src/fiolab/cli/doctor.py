@@ -18,7 +18,7 @@ _STYLES = {"ok": None, "note": "yellow", "fault": "red"}
 @options.targets
 @options.fleet
 def command(targets: tuple[str, ...], fleet: "Fleet") -> Exit:
-    """Say what works on each host, what does not, and how to mend it."""
+    """Say what works on each host, what does not, and how to fix it."""
     from fiolab.fleet.diagnosis import diagnose
     from fiolab.fleet.surveyed import surveyed
 

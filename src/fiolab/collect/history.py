@@ -88,7 +88,7 @@ def load_history(results: Path) -> History:
         if night.time > datetime.now(UTC) + _AHEAD:
             problems.append(
                 f"Passed over {name}: it is dated {night.time:%Y-%m-%d}, in the future. "
-                "Mend the clock, and `created` in its manifest."
+                "Fix the clock, and `created` in its manifest."
             )
             continue
         if not twin or np.isfinite(night.values).sum() > np.isfinite(twin.values).sum():

@@ -51,9 +51,10 @@ def fill(sample: Sample, folder: str, point: Point, experiment: Experiment, plac
     """
     sample.job_file = partial(_text, folder, "job.fio")
     readings = Readings(_bytes(folder, "readings.txt"))
-    before, after, end = readings["before"], readings["after"], readings["end"]
     if not readings.ended:
         raise Unreadable("its readings are cut short")
+    # A second ending says that the target hung after fio had finished.
+    before, after, end = readings["before"], readings["after"], readings.named("end")[-1]
     if "exit" not in end:
         sample.status = "skipped" if "skipped" in end else "failed"
         sample.reason = end.text(sample.status)

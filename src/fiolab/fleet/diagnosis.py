@@ -27,13 +27,13 @@ def diagnose(entry: HostEntry, host: Host) -> Iterator[Remark]:
     yield "ok", ", ".join(filter(None, parts))
     yield from _fio(entry, facts)
     if not facts.state_usable:
-        mend = "Set fiolab_state_dir to a writable folder that this user owns."
-        yield "fault", f"cannot keep state in {facts.state_dir}. {mend}"
+        fix = "Set fiolab_state_dir to a writable folder that this user owns."
+        yield "fault", f"cannot keep state in {facts.state_dir}. {fix}"
     if facts.busy:
         yield "note", f"busy with {facts.busy}. Wait for it, or end it with `fiolab stop`."
     elif facts.runs:
-        mend = "`fiolab resume` collects it; `fiolab clean` removes it."
-        yield "note", f"holds what is left of run {', '.join(facts.runs)}. {mend}"
+        fix = "`fiolab resume` collects it; `fiolab clean` removes it."
+        yield "note", f"holds what is left of run {', '.join(facts.runs)}. {fix}"
     if "filefrag" not in facts.tools:
         yield "note", "no filefrag (e2fsprogs), so `fragmentation` cannot count extents."
     if not {"smartctl", "nvme"} & set(facts.tools):

@@ -1,6 +1,7 @@
 """Follows a started host: fetches its finished samples, and notices when it has ended."""
 
 import time
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,12 +16,13 @@ from fiolab.fleet.start import start
 from fiolab.fleet.survey import note_health
 from fiolab.model.manifest import Manifest
 from fiolab.model.plan import Plan, Progress, point_of, repeat_of
-from fiolab.plan.steps import WRITE_UNIT, seconds_for
+from fiolab.plan.steps import WRITE_UNIT, seconds_for, write_limit
 from fiolab.store.folder import HostFolder
 from fiolab.units import plural
 
 _LINGER_S = 3
 _MOST_STARTS = 5
+_LEAST_SILENCE_S = 20
 _RESUME = "`fiolab resume` measures the rest"
 
 
@@ -59,15 +61,16 @@ class Follower:
             # Waiting on the host for the last seconds saves both polls and delay.
             near_end = (progress.expected_end or 0) - time.time() < _LINGER_S
             status = self._fetch(_LINGER_S if may_linger and near_end else 0)
-            progress.lost = None
             if self.remote.entry.metered:
                 read_clock(self.remote, self.folder)
             if status.text("runner") == "running":
                 progress.unconfirmed_starts = 0
                 self._withdraw_needless()
                 self._note_activity(status)
+                self._check_pulse(status)
             else:
                 self._conclude(status)
+            progress.lost = None
         except Unreachable as error:
             progress.lost = progress.lost or time.time()
             progress.doing = "connection lost; trying again"
@@ -87,6 +90,13 @@ class Follower:
         if status.text("runner") != "absent":
             self._fetch_lost()
         self._outbox.acknowledge()
+        limit = self.manifest.max_written_bytes
+        if status.text("runner") == "running" and self.progress.max_written_bytes not in (
+            None,
+            limit,
+        ):
+            self.remote.call(["visits"], command("change_limit", *write_limit(self.manifest)))
+            self.progress.max_written_bytes = limit
         return status
 
     def _fetch(self, linger: int = 0) -> Section:
@@ -101,7 +111,7 @@ class Follower:
 
     def _fetch_lost(self) -> None:
         """The host keeps what it has sent, in case a power cut here loses it or leaves it short."""
-        self._outbox.drop_damaged()
+        self._outbox.set_aside_damaged()
         if missing := self._count():
             self._outbox.refetch(missing)
 
@@ -141,6 +151,20 @@ class Follower:
             pace = (taken + 10) / (max(guessed, 0) + 10)
             under_way = min((now - (progress.seen or now)) / 2, left / max(len(remaining), 1))
             progress.left_seconds, progress.expected_end = left, now + left * pace - under_way
+
+    def _check_pulse(self, status: Section) -> None:
+        """A runner cannot report a hang of the filesystem that it would write the report to."""
+        progress, now = self.progress, time.time()
+        pulse = zlib.crc32("".join(status.all("pulse")).encode())
+        # The runner of a run in format 1 has no watchdog to give it one.
+        if pulse != progress.pulse or not progress.pulsed or self._outbox.unlabelled:
+            progress.pulse, progress.pulsed = pulse, now
+        elif now - progress.pulsed > max(self.remote.entry.reconnect_seconds, _LEAST_SILENCE_S):
+            progress.state, progress.doing = "failed", ""
+            progress.problem = (
+                "the runner has stopped responding. The filesystem of its state folder may be "
+                "frozen, or its device dead: check that and dmesg, then run `fiolab resume`."
+            )
 
     def _conclude(self, status: Section) -> None:
         progress, runner = self.progress, status.text("runner")
@@ -214,7 +238,7 @@ class Follower:
             return "the connection was lost before the host was started."
         if status.text("runner") == "absent":
             return "the host no longer holds the run; was it cleaned?"
-        if short := remaining & self.folder.set_aside():
+        if short := remaining & self.folder.discounted():
             return (
                 f"{plural(len(short), 'sample')} arrived incomplete, as after a power cut or on a "
                 f"full disk; what came is in {self.folder.incomplete}."

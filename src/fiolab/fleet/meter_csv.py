@@ -29,7 +29,7 @@ def read_csv(path: Path) -> list[tuple[float, float]]:
             if not "".join(row).strip() or row[0].lstrip().startswith("#") or row == heading:
                 continue
             if len(row) <= max(power, *times) or any(row[len(heading) :]):
-                raise ValueError(f"the line has {len(row)} columns, not {len(heading)}. Mend it")
+                raise ValueError(f"the line has {len(row)} columns, not {len(heading)}. Fix it")
             moment = _time(" ".join(row[column].strip() for column in times))
             points.append((moment, _watts(row[power].strip(), delimiter, scale)))
             spelt.setdefault(row[power].strip(), start + 1 + rows.line_num)

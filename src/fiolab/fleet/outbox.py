@@ -63,14 +63,14 @@ class Outbox:
     def forget(self) -> Section:
         """Lets the host delete its copies, once ours are on the disk."""
         self.folder.flush()
-        ours = (self.folder.collected() | self.folder.set_aside()) - self.left.keys()
+        ours = (self.folder.collected() | self.folder.discounted()) - self.left.keys()
         return self._call(command("forget", *sorted(ours))).readings[""]
 
-    def drop_damaged(self) -> None:
-        """Removes what a power cut on this machine has left short, for the host to send again."""
+    def set_aside_damaged(self) -> None:
+        """Sets aside what a power cut on this machine has left short, so that it is fetched again."""
         for sample in self.folder.collected():
             if not _whole(self.folder.read_sample(sample, ("readings.txt", "fio.json"))):
-                self.folder.remove_sample(sample)
+                self.folder.discount(sample)
 
     def _call(self, *lines: str) -> Reply:
         """Acknowledgements travel with the next call, which saves one of their own."""

@@ -80,6 +80,7 @@ def start(
         expected_end=now + seconds,
         unconfirmed_starts=0 if launched else 1,
         written_bytes=written,
+        max_written_bytes=manifest.max_written_bytes,
     )
 
 

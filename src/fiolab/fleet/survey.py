@@ -60,13 +60,13 @@ def fio_to_push(wanted: str | None, facts: HostFacts) -> Path | None:
 
 
 def missing_fio(wanted: str | None, facts: HostFacts) -> str | None:
-    """Why the host will have no fio to run, and how to mend that."""
+    """Why the host will have no fio to run, and how to fix that."""
     pushed = facts.fio == f"{facts.state_dir}/fio"
     if fio_to_push(wanted, facts) or (facts.fio and not (wanted and pushed)):
         return None
     if wanted:
         return (
-            f"fiolab_fio is {wanted}, which does not run on the host and is no file here. Mend it."
+            f"fiolab_fio is {wanted}, which does not run on the host and is no file here. Fix it."
         )
     arch = arch_of(facts.arch or "")
     ways = [] if facts.android else ["`fiolab setup` to install it"]

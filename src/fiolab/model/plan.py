@@ -136,10 +136,15 @@ class Progress(Record):
     # The plan's own guesses: of all that was started, and of what is left of that.
     planned_seconds: float = 0
     left_seconds: float = 0
+    # A digest that changes while the runner lives, and when it last did.
+    pulse: int = 0
+    pulsed: float | None = None
     # Attempts to start the host, in a row, that are not known to have worked.
     unconfirmed_starts: int = 0
     # By target position: what counts against the limit on writes, in bytes.
     written_bytes: dict[int, int] = {}
+    # The limit that the runner was last given.
+    max_written_bytes: int | None = None
 
     @property
     def over(self) -> bool:

@@ -27,7 +27,7 @@ def surviving(night: NightRecord, what: str) -> Iterator[None]:
     except FiolabError as error:
         cause = str(error)
     except OSError as error:
-        cause = f"{error.strerror or error}. Mend that before the next night."
+        cause = f"{error.strerror or error}. Fix that before the next night."
     except Exception as error:  # Unattended, a fault of fiolab's own must still be told.
         cause = f"{error!r}. This is a fault in fiolab; please report it."
     if (problem := f"{what}: {cause}") not in night.problems:

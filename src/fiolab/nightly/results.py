@@ -41,7 +41,7 @@ class ResultsFolder:
             file = (self.nights / ".lock").open("a")
         except OSError as error:
             raise Unwritable(
-                f"{self.path} cannot be written: {error.strerror}. Mend that, or change `results`."
+                f"{self.path} cannot be written: {error.strerror}. Fix that, or change `results`."
             ) from None
         with file:
             try:

@@ -31,7 +31,7 @@ def unusable(target: TargetEntry, facts: TargetFacts) -> str | None:
         case "block" if not facts.capacity_bytes:
             return f"{target.path} has no size. Is a medium in it?"
         case "directory" if not facts.writable:
-            return f"{target.path} is not writable. Mend its permissions or mount, or use --become."
+            return f"{target.path} is not writable. Fix its permissions or mount, or use --become."
     if facts.filesystem == "devtmpfs":
         return f"{target.path} is a folder of device nodes. Name a device, or a folder on one."
     return None

@@ -67,6 +67,12 @@ def jobs_on(plan: Plan, target: int) -> list[Job]:
     return jobs_for(plan, [s for s in plan.samples() if plan.points[point_of(s)].target == target])
 
 
+def write_limit(manifest: Manifest) -> tuple[int, str]:
+    """As the host counts it, and in words."""
+    limit = manifest.max_written_bytes
+    return min(limit // WRITE_UNIT, 2**31 - 1), units.format_size(limit)
+
+
 def writes_to(plan: Plan, target: int) -> bool:
     return any(job.writes for job in jobs_on(plan, target))
 
@@ -113,7 +119,8 @@ class Steps:
         ordered = in_order(self.plan, samples)
         for number, on_target in groupby(ordered, lambda s: points[point_of(s)].target):
             lanes.append(number)
-            lines += [f"lane_{number}() {{", self._target(number), self._limit_writes(number)]
+            lines += [f"lane_{number}() {{", f"own_counters={shlex.quote(self._counters(number))}"]
+            lines += [self._target(number), self._limit_writes(number)]
             for position, group in groupby(on_target, lambda s: points[point_of(s)].chosen):
                 lines += self._experiment(position, list(group))
             lines += ["}"]
@@ -129,18 +136,17 @@ class Steps:
         consent = ["erase", *own.erase_contents] if erase else []
         return _call("device", number, own.path, facts.counters or "", facts.identity, *consent)
 
+    def _counters(self, number: int) -> str:
+        """Of a partition its own, since its neighbours' I/O is neither its wear nor its work."""
+        facts = self.host.targets[number].facts
+        if facts.counters and facts.partition:
+            return f"{facts.counters}/{facts.device}"
+        return facts.counters or ""
+
     def _limit_writes(self, number: int) -> str:
-        facts, limit = self.host.targets[number].facts, self.manifest.max_written_bytes
-        counters = facts.counters or ""
-        # A partition's own, since the limit is not meant for the writes of its neighbours.
-        if counters and facts.partition:
-            counters += f"/{facts.device}"
-        return _call(
-            *("limit_writes", min(limit // WRITE_UNIT, 2**31 - 1), units.format_size(limit)),
-            self.written.get(number, 0) // WRITE_UNIT,
-            math.ceil(fastest_speed(facts) / 100 / WRITE_UNIT),
-            counters,
-        )
+        earlier = self.written.get(number, 0) // WRITE_UNIT
+        in_10_ms = fastest_speed(self.host.targets[number].facts) / 100 / WRITE_UNIT
+        return _call("limit_writes", *write_limit(self.manifest), earlier, math.ceil(in_10_ms))
 
     def _experiment(self, position: int, samples: list[str]) -> Iterator[str]:
         manifest, sensors = self.manifest, self.host.facts.sensors

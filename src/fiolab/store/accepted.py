@@ -48,7 +48,7 @@ def read_accepted(results: Path) -> list[Accepted]:
         cause = f"{'.'.join(map(str, first['loc'])) or 'top level'}: {first['msg']}"
     except (ValueError, RecursionError) as error:
         cause = str(error)
-    raise FiolabError(f"{path} is damaged ({cause}). Mend it, or delete it and accept again.")
+    raise FiolabError(f"{path} is damaged ({cause}). Fix it, or delete it and accept again.")
 
 
 def add_accepted(results: Path, entries: list[Accepted]) -> Path:

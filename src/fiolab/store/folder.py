@@ -101,8 +101,8 @@ class HostFolder:
     def collected(self) -> set[str]:
         return {path.name for path in self.samples.glob("[0-9]*")}
 
-    def set_aside(self) -> set[str]:
-        """The samples that arrived incomplete, and are part of no result."""
+    def discounted(self) -> set[str]:
+        """The samples that are incomplete, and therefore part of no result."""
         return {path.name for path in self.incomplete.glob("[0-9]*")}
 
     def flush(self) -> None:
@@ -140,8 +140,11 @@ class HostFolder:
                 files[name] = file.read()
         return files
 
-    def remove_sample(self, sample: str) -> None:
-        shutil.rmtree(self.samples / sample)
+    def discount(self, sample: str) -> None:
+        """Takes a stored sample out of the results, and keeps what there is of it."""
+        self.incomplete.mkdir(exist_ok=True)
+        shutil.rmtree(self.incomplete / sample, ignore_errors=True)
+        (self.samples / sample).rename(self.incomplete / sample)
 
     def visited(self, patience: float = 0) -> AbstractContextManager[bool]:
         """Whether this process has become the only one to talk to the host about this run."""

@@ -258,7 +258,8 @@ guard() {
 ensure_unused() {
     local uses tries=3
     # udev opens a device for a moment after each write.
-    while uses=$(device_uses "$node") && [ -n "$uses" ]; do
+    until uses=$(device_uses "$node") && [ -z "$uses" ]; do
+        uses=${uses:-the check for users failed}
         [ "$((tries -= 1))" -gt 0 ] ||
             abandon "$node came into use ($(say "${uses#use=}" | head -n 1)), so writing stopped." \
                 "Release it, then run \`fiolab resume\`."

@@ -3,6 +3,7 @@
 # clear_to_run reads|writes: ends the lane unless such a job may start now.
 clear_to_run() {
     writing=''
+    if [ -e "$run/late.$number" ]; then rm -f "$run/late.$number"; fi
     if [ -n "$node" ]; then guard; fi
     if [ "$1" = writes ]; then
         writing=1
@@ -43,21 +44,39 @@ run_fio() {
 end_watch() {
     kill $watchers 2>/dev/null
     wait $watchers 2>/dev/null
+    signal KILL "$run/fio.$number.pid"
     if [ -n "$writing" ]; then end_writing "$1"; fi
+}
+
+# Sets $workers. Only with `thread=0` does fio have any, and they would outlive it.
+find_workers() {
+    first_line "/proc/$fio_pid/task/$fio_pid/children"
+    workers=$line
+}
+
+record_workers() {
+    local worker
+    find_workers
+    [ "$workers" != "$recorded" ] || return 0
+    recorded=$workers
+    for worker in $workers; do
+        if identify "$worker"; then say "$identity"; fi
+    done >>"$run/fio.$number.pid"
 }
 
 # watch_fio LIMIT TICKS: takes readings as fio runs, and ends it at its limit or on a stop.
 watch_fio() {
-    local deadline
+    local deadline recorded=''
     first_line /proc/uptime
     deadline=$((${line%%.*} + $1))
     while [ "${line%%.*}" -le "$deadline" ] && [ ! -e "$run/stop" ] && [ ! -e "$run/abandoned.$number" ]; do
         pause "$tick"
         alive "$run/fio.$number.pid" || exit
         take_readings tick >>"$2"
+        record_workers
         first_line /proc/uptime
     done
+    end_fio
     true >"$run/late.$number"
-    signal TERM "$run/fio.$number.pid"
     outlast 5 "$run/fio.$number.pid" || signal KILL "$run/fio.$number.pid"
 }

@@ -4,7 +4,7 @@
 
 # run_lanes in-turn|at-once NUMBER...
 run_lanes() {
-    local order="$1" number started='' terminated='' woken
+    local order="$1" number started='' terminated='' hung='' woken
     shift
     trap 'terminated=1 woken=1; halt "$run"' INT TERM
     trap 'woken=1' USR1
@@ -12,6 +12,8 @@ run_lanes() {
     identify $$ && say "$identity" >"$run/runner"
     stay_awake
     for number; do
+        # The next target is not measured with this one's settings.
+        [ -z "$hung" ] || break
         "lane_$number" &
         if [ "$order" = in-turn ]; then await_lane "$number" $!; else started="$started $number:$!"; fi
     done
@@ -34,7 +36,7 @@ await_lane() {
     done
     signal TERM "$run/watchdog.$1.pid" "$run/watchers.$1.pid"
     signal KILL "$run/lane.$1.pid" "$run/fio.$1.pid"
-    put_back_in_time
+    put_back restore_in_time || hung=1
     if [ "$status" -gt 128 ] && [ -z "$terminated" ] && [ ! -e "$run/stuck.$1" ]; then
         say "abandoned.$1=$(killed "fiolab's shell on the host" "$status")" >>"$run/notes"
     fi
@@ -46,20 +48,14 @@ killed() {
         "out-of-memory killer. \`fiolab resume\` measures the rest."
 }
 
-# Restoring must not depend on there being room for a note.
+# put_back HOW: restoring must not depend on there being room for a note.
 put_back() {
-    local said
+    local said status
     [ -e "$state/settings" ] || return 0
-    said=$(restore_settings)
+    said=$("$1")
+    status=$?
     [ -z "$said" ] || say "$said" >>"$run/notes"
-    return 0
-}
-
-# The kernel changes a queue's settings only once the device has finished its requests.
-put_back_in_time() {
-    if [ -e "$state/settings" ] && ! within 30 put_back; then
-        say "unrestored=the device does not answer. Run \`fiolab clean\` when it does" >>"$run/notes"
-    fi
+    return "$status"
 }
 
 # begin_lane NUMBER PATH COUNTERS FOLDER [CLAIM]: makes a folder of our own in FOLDER.
@@ -95,10 +91,16 @@ still_mounted() {
 
 # abandon REASON: ends the lane, also when one of its watchers calls it.
 abandon() {
+    end_fio
     say "abandoned.$number=$*" >>"$run/notes"
     true >"$run/abandoned.$number"
-    signal TERM "$run/fio.$number.pid"
     exit 1
+}
+
+# Comes before any note, which might block. The lane then waits for this process to finish.
+end_fio() {
+    trap '' TERM
+    signal TERM "$run/fio.$number.pid"
 }
 
 # After a write to the state folder has failed. An empty file may fit where a note does not.
@@ -131,13 +133,15 @@ watch_lane() {
         alive "$run/lane.$number.pid" || exit
         signs_of_life
         if [ "$signs" = "$seen" ]; then quiet=$((quiet + 5)); else seen=$signs quiet=0; fi
-        # A flush can rightly take minutes, but not once fio has been told to end.
+        # A flush can rightly be silent for minutes. The watcher of a fio cannot.
         patience=600
-        if [ -e "$run/late.$number" ] || [ -e "$run/stop" ]; then patience=60; fi
+        if alive "$run/fio.$number.pid" || [ -e "$run/stop" ]; then patience=60; fi
     done
-    put_back_in_time
+    # First what needs no writing, since the state folder may be on the same filesystem.
+    signal KILL "$run/fio.$number.pid"
+    restore_in_time >/dev/null
     give_up "$place stopped responding, and was given up after $quiet s."
-    kill -s KILL "$lane"
+    signal KILL "$run/lane.$number.pid"
     while alive "$run/runner" && kill -s USR1 $$; do pause 1; done
 }
 
@@ -148,7 +152,7 @@ signs_of_life() {
     if alive "$run/watchers.$number.pid" && first_line "/proc/$pid/stat"; then signs="$signs $line"; fi
     # Others' I/O to the device does not excuse a fio that has been killed and has not gone.
     if [ -e "$run/late.$number" ] && alive "$run/fio.$number.pid"; then return 0; fi
-    if [ -n "$counters" ] && first_line "$counters/stat"; then
+    if [ -n "$own_counters" ] && first_line "$own_counters/stat"; then
         # shellcheck disable=SC2086
         set -- $line
         signs="$signs $1 $5 ${12:-}"

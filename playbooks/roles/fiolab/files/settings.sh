@@ -72,3 +72,16 @@ restore_settings() {
     } <"$state/settings"
     [ -n "$failed" ] || rm -f "$state/settings"
 }
+
+# Fails if restoring hangs: a queue's settings change only once its device has finished its requests.
+restore_in_time() {
+    [ -e "$state/settings" ] || return 0
+    within 30 restore_settings
+    if [ $? = 124 ]; then
+        say "unrestored=a device or filesystem does not answer. Run \`fiolab clean\` once it does"
+        return 1
+    fi
+    # Again, to hear of those that would not go back.
+    restore_settings
+    return 0
+}

@@ -45,8 +45,8 @@ nap() { sleep "$1" 2>/dev/null || sleep 1; }
 
 delete() { rm -rf -- "$@"; }
 
-# within SECONDS COMMAND...: fails if the command does, or takes longer. One that is stuck in
-# the kernel is left there, to die when it wakes.
+# within SECONDS COMMAND...: gives the command's status, or 124 if it takes longer. One that is
+# stuck in the kernel is left there, to die when it wakes.
 within() {
     local deadline child
     first_line /proc/uptime
@@ -58,7 +58,7 @@ within() {
         first_line /proc/uptime
         if [ "${line%%.*}" -gt "$deadline" ]; then
             kill -s KILL "$child"
-            return 1
+            return 124
         fi
         nap 0.01
     done
@@ -146,15 +146,24 @@ locked_from_elsewhere() {
     local machine=''
     if [ ! -s "$state/lock" ] || alive "$state/lock"; then return 1; fi
     { read -r _ && read -r machine; } <"$state/lock"
-    [ -n "$machine" ] && first_line /proc/sys/kernel/hostname && [ "$line" != "$machine" ] || return 1
-    holder="a run on $machine, which shares the state folder $state (give each machine its own"
-    holder="$holder fiolab_state_dir; or, if this machine had that name before, delete $state/lock)"
+    this_machine
+    [ -n "$machine" ] && [ "$line" != "$machine" ] || return 1
+    holder="a run on ${machine% *}, which shares the state folder $state (give each machine its own"
+    holder="$holder fiolab_state_dir; or, if this machine has been renamed, delete $state/lock)"
+}
+
+# Sets $line. Boards that were set up from one image often have one name.
+this_machine() {
+    first_line /etc/machine-id
+    set -- "${line:--}"
+    first_line /proc/sys/kernel/hostname
+    line="${line:--} $1"
 }
 
 # write_lock WORDS
 write_lock() {
     identify $$
-    first_line /proc/sys/kernel/hostname
+    this_machine
     say "$identity $1
 $line"
 }
@@ -216,7 +225,7 @@ remove_run() {
 }
 
 # With the lock held: ends what a killed runner left running, and undoes its settings.
-# Test files stay for this run alone, which may yet be resumed.
+# Test files stay for this run alone, which may yet be resumed. Fails if a device hangs.
 recover() {
     local dead
     for dead in "$state"/runs/*; do
@@ -225,8 +234,8 @@ recover() {
         outlast 10 "$dead"/*.pid
         if [ "$dead" != "$run" ]; then remove_work "$dead"; fi
     done
-    restore_settings
     let_sleep
+    restore_in_time
 }
 
 # A phone that suspends would stop in the middle of a sample. Without root there is

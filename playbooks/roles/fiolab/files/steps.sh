@@ -17,12 +17,14 @@ experiment() {
         abandon "cannot write in $work. Is it full, or read-only?"
     if [ -n "$node" ]; then ln -sfn "$node" device; fi
     # The logs of a sample that was cut short must not pass for the next one's.
-    in_batches delete ./*_bw.*.log ./*lat.*.log
+    delete_logs
 }
 
 end_experiment() {
     cd / && rm -rf "$files"
     flush "$work"
+    # A count that came only at a job's end may have passed the limit.
+    [ "$written" -le "$write_limit" ] || limit_reached
 }
 
 # Dirty pages would survive fio's cache invalidation, and be written during the next sample.
@@ -67,7 +69,6 @@ unmeasured() {
     flush .
     [ "$status" != 0 ] || return 0
     if [ -e "$run/late.$number" ]; then
-        rm -f "$run/late.$number"
         line="fio passed its time limit of $1 s"
     elif [ "$status" = 137 ]; then
         line="fio was killed; if nobody did that, look in dmesg for the out-of-memory killer"
@@ -137,8 +138,8 @@ blame_target() {
     local said
     said=$(grep -hsoE 'Read-only file system|No space left on device' "$1" | head -n 1)
     [ -n "$said" ] || return 0
-    # fio also writes its output there, and on a raw device its logs.
-    say probe >"$run/probe.$number" || abandon_full
+    # For a raw device, fio's logs go to the state folder.
+    [ -z "$node" ] || grep -qE 'file[ =]device' "$1" || abandon_full
     [ -z "$node" ] || abandon "fio cannot write to $place: $said. If the device is thinly" \
         "provisioned, its backing store may be full. Fix that, then run \`fiolab resume\`."
     abandon "fio cannot write in $place: $said. Fix that, then run \`fiolab resume\`."
@@ -173,10 +174,10 @@ measure() {
         if [ -e "$run/late.$number" ]; then say "time_limit=$1"; fi
         say "$outcome"
     } >"$sample/readings.txt" || abandon_full
-    put_back
+    put_back restore_settings
     if [ -s "$sample/fio.log" ]; then blame_target "$sample/fio.log"; fi
     in_batches keep_logs ./*_bw.*.log ./*_clat.*.log
-    in_batches delete "$run/late.$number" ./*lat.*.log
+    delete_logs
     flush . "$sample"
     mv "$sample" "$run/out/" || abandon_full
 }
@@ -192,8 +193,16 @@ say_origin() {
 
 # keep_logs FILE...: a job may write none, and a target that has turned read-only keeps its copy.
 keep_logs() {
-    mv "$@" "$sample" 2>/dev/null || say probe >"$run/probe.$number" || abandon_full
+    local file
+    mv "$@" "$sample" 2>/dev/null && return 0
+    for file; do
+        [ -e "$file" ] || continue
+        cat "$file" >/dev/null || abandon "cannot read fio's logs in $work. Check the device, and dmesg."
+        cp "$file" "$sample" || abandon_full
+    done 2>/dev/null
 }
+
+delete_logs() { in_batches delete ./*_bw.*.log ./*lat.*.log; }
 
 take_readings() {
     local collector

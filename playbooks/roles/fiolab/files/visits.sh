@@ -10,8 +10,8 @@ start() {
         say "busy=$holder"
         return 0
     }
-    recover
-    rm -rf "$run/partial" "$run/withdrawn" "$run/stop" "$run/notes" "$run/runner" "$run/full" \
+    recover || fail "an earlier run's settings cannot be restored, since a device does not answer."
+    rm -rf "$run/partial" "$run/withdrawn" "$run/stop" "$run/notes" "$run/runner" "$run/full" "$run/limit" \
         "$run"/late.* "$run"/stuck.* "$run"/abandoned.* "$run"/now.*
     { mkdir -p "$run/out" "$run/sent" "$run/withdrawn" && say "$1" >"$run/bundle.sh"; } ||
         fail "cannot write in $state. Is its disk full?"
@@ -36,6 +36,9 @@ stop_run() {
     if [ -e "$run/runner" ]; then halt "$run"; fi
 }
 
+# change_limit MEGABYTES IN_WORDS: for a runner that is at work.
+change_limit() { say "$*" >"$run/limit.new" && mv -f "$run/limit.new" "$run/limit"; }
+
 # withdraw SAMPLE...: the controller no longer needs these measured.
 withdraw() {
     local sample
@@ -50,6 +53,10 @@ poll() {
     while alive "$run/runner" && [ "$((tenths -= 1))" -ge 0 ]; do nap 0.1; done
     if alive "$run/runner"; then
         say "runner=running"
+        # One of these changes every few seconds, unless the runner itself is stuck.
+        for file in "$run/runner" "$run"/watchdog.*.pid; do
+            if alive "$file"; then emit pulse "/proc/$pid/stat"; fi
+        done
     elif [ -e "$run/runner" ]; then
         say "runner=dead"
         if take_lock "the tidying of a killed run"; then
@@ -91,13 +98,17 @@ install_fio() {
 }
 
 clean() {
-    local dead file
+    local dead file tries=60
     [ -d "$state" ] || return 0
     open_state
-    take_lock "fiolab clean" || {
-        say "busy=$holder"
-        return 0
-    }
+    until take_lock "fiolab clean"; do
+        # The machine may have a second name in the inventory.
+        if [ "$holder" != "fiolab clean" ] || [ "$((tries -= 1))" -lt 0 ]; then
+            say "busy=$holder"
+            return 0
+        fi
+        sleep 1
+    done
     recover
     for dead in "$state"/runs/*; do
         [ -d "$dead" ] || continue

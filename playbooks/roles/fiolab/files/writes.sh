@@ -4,20 +4,25 @@
 # reaches the device; the device's sees the filesystem's journal too. All counts are in
 # megabytes, since Android's shell has 32 bits.
 
-# limit_writes LIMIT IN_WORDS EARLIER FASTEST DEVICE: FASTEST is the most that the target could
-# take in 10 ms. DEVICE is its folder in sysfs, if its counters work.
+# limit_writes LIMIT IN_WORDS EARLIER FASTEST: FASTEST is the most that the target could take in 10 ms.
 limit_writes() {
-    write_limit=$1 limit_in_words=$2 earlier=$3 fastest=$4 device_counters=$5
+    write_limit=$1 limit_in_words=$2 earlier=$3 fastest=$4
     by_process=0 by_device=0
     if first_line "$run/written.$number" && [ "$line" -gt "$earlier" ]; then earlier=$line; fi
     written=$earlier
 }
 
+# `fiolab resume` may change the limit while the runner is at work.
+update_limit() {
+    if first_line "$run/limit"; then write_limit=${line%% *} limit_in_words=${line#* }; fi
+}
+
 begin_writing() {
+    update_limit
     [ "$written" -lt "$write_limit" ] || limit_reached
     process_count "$lane" write_bytes
     process_before=$count device_before=0
-    if [ -n "$device_counters" ]; then
+    if [ -n "$own_counters" ]; then
         device_count
         device_before=$count
     fi
@@ -25,7 +30,7 @@ begin_writing() {
 
 # end_writing OUTPUT: the lane has inherited the counters of the fio that it waited for.
 end_writing() {
-    if [ -n "$device_counters" ]; then device_count; else reported_count "$1"; fi
+    if [ -n "$own_counters" ]; then device_count; else reported_count "$1"; fi
     by_device=$((by_device + count))
     process_count "$lane" write_bytes
     by_process=$((by_process + count - process_before))
@@ -48,22 +53,24 @@ watch_writes() {
         hundredths=$((hundredths < 1 ? 1 : hundredths > 1000 ? 1000 : hundredths))
         pause "$((hundredths / 100)).$((hundredths / 10 % 10))$((hundredths % 10))"
         alive "$run/fio.$number.pid" || exit
-        process_count "$fio_pid" write_bytes
+        update_limit
+        fio_count write_bytes
         by_fio=$count
-        if [ -n "$device_counters" ]; then device_count; else process_count "$fio_pid" wchar; fi
+        if [ -n "$own_counters" ]; then device_count; else fio_count wchar; fi
         total_written "$by_fio" "$count"
         # fio is ended 30 ms early, since this process may be kept waiting for a CPU.
         [ $((written + (written - last) * 3 / hundredths)) -lt "$write_limit" ] || limit_reached
         # For a crash; seldom, since the state folder may be on the device being measured.
         if [ $((written - saved)) -gt $((write_limit / 64)) ]; then
             saved=$written
-            save_written "$written"
+            save_written "$written" &
         fi
     done
 }
 
 # The limit then counts as used up, so that only a higher one lets the run go on.
 limit_reached() {
+    end_fio
     save_written $((written > write_limit ? written : write_limit))
     abandon "writing to $place was stopped, since it has reached the limit of $limit_in_words." \
         "To go on, give \`fiolab resume\` a higher --max-written."
@@ -92,10 +99,21 @@ process_count() {
     done 2>/dev/null <"/proc/$1/io"
 }
 
+# fio_count KEY: sets $count.
+fio_count() {
+    local sum=0 process
+    find_workers
+    for process in "$fio_pid" $workers; do
+        process_count "$process" "$1"
+        sum=$((sum + count))
+    done
+    count=$sum
+}
+
 # Sets $count to what the device has taken since $device_before.
 device_count() {
     count=0
-    first_line "$device_counters/stat" || return 0
+    first_line "$own_counters/stat" || return 0
     # shellcheck disable=SC2086
     set -- $line
     shorten "$7" '???'

@@ -53,7 +53,7 @@ def _alone(visit: Visit, step: Callable[[Visit, HostFolder], Outcome]) -> Outcom
     return {"over": True}
 
 
-def _start(visit: Visit, folder: HostFolder) -> Outcome:
+def _start(visit: Visit, folder: HostFolder, waits: int = 0) -> Outcome:
     manifest = visit.run.read_manifest()
     progress, plan = folder.read_progress(), folder.read_plan()
     remote = visit.in_run(folder, manifest, progress)
@@ -72,8 +72,10 @@ def _start(visit: Visit, folder: HostFolder) -> Outcome:
             progress.state, progress.doing = "stopped", ""
             progress.problem = "the run was stopped. `fiolab resume` continues it."
     except (Refused, HostError) as error:
-        if follow and isinstance(error, SameMachine) and _wait_for(error.other, visit, folder):
-            return _start(visit, folder)
+        # Each other name takes one turn. More means a runner that nobody follows any longer.
+        patient = follow and waits < len(visit.variables["ansible_play_batch"]) + 3
+        if patient and isinstance(error, SameMachine) and _wait_for(error.other, visit, folder):
+            return _start(visit, folder, waits + 1)
         progress.state = "refused" if isinstance(error, Refused) else "failed"
         progress.problem = str(error)
     folder.write_progress(progress)
