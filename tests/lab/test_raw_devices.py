@@ -3,6 +3,7 @@
 import hashlib
 import os
 import subprocess
+import sys
 from contextlib import contextmanager
 
 import pytest
@@ -130,6 +131,19 @@ def held_exclusively(disk):
 
 
 @contextmanager
+def mapped(disk):
+    # Python keeps a descriptor of its own for a mapping, so all of them are closed.
+    script = (
+        "import mmap, os, sys; held = mmap.mmap(os.open(sys.argv[1], os.O_RDWR), 4096); "
+        "os.closerange(3, 20); print(flush=True); sys.stdin.read(); os._exit(0)"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script, disk.device], **pipes) as holder:
+        holder.stdout.readline()
+        yield f"is mapped by process {holder.pid}"
+
+
+@contextmanager
 def under_a_loop_device(disk):
     upper = sh("losetup", "-f", "--show", disk.device)
     try:
@@ -140,7 +154,15 @@ def under_a_loop_device(disk):
 
 @pytest.mark.parametrize(
     "use",
-    [mounted_partition, mounted_in_a_container, btrfs, swap, held_exclusively, under_a_loop_device],
+    [
+        mounted_partition,
+        mounted_in_a_container,
+        btrfs,
+        swap,
+        held_exclusively,
+        mapped,
+        under_a_loop_device,
+    ],
 )
 def test_no_consent_covers_a_device_in_use_under_any_alias(refused, disk, tmp_path, use):
     alias = tmp_path / "by-id alias"
@@ -205,6 +227,25 @@ def test_writing_stops_when_a_process_merely_opens_the_device(fiolab, disk, tmp_
     assert f"came into use ({disk.sysfs.name} is open in process {os.getpid()} " in said
     assert len(collected(tmp_path / "run")) <= (under_way + 1 if runtime < 1 else 0)
     assert {row["status"] for row in rows(tmp_path / "run")} <= {"ok", "missing"}
+
+
+def test_a_user_that_comes_during_the_last_job_is_reported(disk, tmp_path):
+    hosts = inventory(tmp_path, here=local(tmp_path, "here", disk.device))
+    writes = [*SWEEP[:-1], "runtime=3", "--set", "rw=randwrite", "--repeats", 1, "-i", hosts]
+    with spawn(tmp_path, *writes, "--allow-erase", disk.device) as running:
+        wait_for(lambda: list(tmp_path.glob("here-state/runs/*/partial/*/fio.json")), "the job")
+        with open(disk.device, "rb"):  # noqa: PTH123
+            assert "came into use" in running.communicate()[0]
+    assert running.returncode == 3
+
+
+def test_of_two_hosts_that_claim_a_device_at_once_one_goes_ahead(disk, tmp_path):
+    hosts = inventory(tmp_path, **{name: local(tmp_path, name, disk.device) for name in "ab"})
+    writes = [*SWEEP[:-1], "runtime=2", "--set", "rw=randwrite", "-i", hosts, "--out", "run"]
+    with spawn(tmp_path, *writes, "--allow-erase", disk.device) as running:
+        assert "which fiolab is writing to" in running.communicate()[0]
+    statuses = sorted(row["status"] for row in rows(tmp_path / "run"))
+    assert statuses == ["missing"] * 3 + ["ok"] * 3
 
 
 def test_a_long_job_does_not_take_its_own_fio_for_another_user(fiolab, disk, tmp_path):
@@ -273,7 +314,7 @@ def test_two_runs_with_their_own_state_folders_do_not_share_a_device(fiolab, dis
     fiolab(*writes, "--limit", "a", "--out", "first", "--detach")
     try:
         wait_for(lambda: list(tmp_path.glob("a-state/runs/*/fio.0.pid")), "the first job")
-        assert "another fiolab run is writing" in fiolab(*writes, "--limit", "b", code=2).stderr
+        assert "which fiolab is writing to" in fiolab(*writes, "--limit", "b", code=2).stderr
     finally:
         fiolab("stop", "first")
     assert not any(disk.image.read_bytes())

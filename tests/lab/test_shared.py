@@ -26,6 +26,10 @@ def test_two_names_for_one_machine_each_get_their_own_disks_verdict(fiolab, tmp_
         if detach:
             assert "this is the same machine as" in fiolab(*command, "--detach", code=3).stdout
             wait_for(lambda: not (tmp_path / "m-state/lock").exists(), "the first to finish")
+            [waiting] = tmp_path.glob("m-state/runs/*")
+            other = "slow" if waiting.name.endswith("-fast") else "fast"
+            assert "but not run" in fiolab("clean", "-i", command[3], "--limit", other).stdout
+            assert list(waiting.glob("out/*"))
             command = ["resume", "run"]
         fiolab(*command, code=1)
     verdict = json.loads(fiolab("qualify", "run", "--format", "json", code=1).stdout)

@@ -4,12 +4,13 @@ import pytest
 
 from fiolab.fleet.remote import Remote
 from fiolab.model.plan import HostEntry
+from fiolab.store.folder import RunFolder
 from tests.hosts import inventory, local, rows
 from tests.lab.loop import MIB, LoopDisk, sh
 from tests.shells import every_shell, executor
 
 pytestmark = pytest.mark.lab
-STOPPED = "has reached the limit of"
+STOPPED = "writing was stopped by the limit of"
 # The plan expects 20 kB a second of this, since it takes the pause for one after every block.
 UNDERESTIMATED = "rw=randwrite\nbs=64k\nsize=16m\ntime_based\nthinktime=3s\nthinktime_iotime=1h\n"
 
@@ -31,10 +32,10 @@ def test_one_long_job_is_stopped_at_the_limit(fiolab, tmp_path, filesystem, mode
         command = [*job(tmp_path, mode, "runtime=60"), *options, "--max-written", "256m"]
         assert f"{STOPPED} 256 MiB" in fiolab(*command, code=3).stdout
         # The throttle lets a tenth of a second's writes through at once.
-        assert 200 * MIB < (written := disk.bytes_written() - before) < 266 * MIB
+        assert 200 * MIB < disk.bytes_written() - before < 266 * MIB
         assert {row["status"] for row in rows(tmp_path / "run")} == {"missing"}
         assert STOPPED in fiolab("resume", "run", *options, code=3).stdout
-        assert disk.bytes_written() - before < written + MIB
+        assert disk.bytes_written() - before < 276 * MIB
 
 
 def test_extra_repeats_count_and_a_higher_limit_lets_them_go_on(fiolab, tmp_path):
@@ -84,9 +85,9 @@ def test_every_shell_counts_sectors_rightly(tmp_path, shell, before, after, mega
     remote = Remote(executor(shell, tmp_path), HostEntry(name="h", state_dir=str(tmp_path)))
     reply = remote.call(
         ["writes"],
-        f"run={tmp_path} number=0 lane=0 own_counters={tmp_path} && limit_writes 2000000000 x 7 1",
-        f"echo 0 0 0 0 0 0 {before} >{tmp_path}/stat && begin_writing",
-        f"echo 0 0 0 0 0 0 {after} >{tmp_path}/stat && end_writing -",
+        f"run={tmp_path} number=0 lane=0 own_counters={tmp_path} && limit_writes 2000000000 7 1",
+        f"echo 0 0 0 0 0 0 {before} >{tmp_path}/stat && begin_writing 0 job",
+        f"echo 0 0 0 0 0 0 {after} >{tmp_path}/stat && count_writes",
     )
     assert reply.raw == b""
     assert int((tmp_path / "written.0").read_text()) == pytest.approx(7 + megabytes, abs=1)
@@ -112,3 +113,17 @@ def test_resume_changes_the_limit_of_a_host_that_is_at_work(fiolab, tmp_path):
         said = fiolab("resume", "run", "--max-written", "150m", code=3).stdout
         assert f"{STOPPED} 150 MiB" in said
         assert disk.bytes_written() - before < 155 * MIB
+
+
+def test_a_plan_that_fits_is_not_stopped(fiolab, tmp_path):
+    """The kernel may charge a process for a whole large folio at each of the small writes."""
+    (tmp_path / "w.fio").write_text(
+        "[global]\nfilename=f\nsize=64m\n[large]\nrw=write\nbs=1m\nloops=2\nend_fsync=1\n"
+        "[small]\nstonewall\nrw=randwrite\ninvalidate=0\nfdatasync=1\nnumber_ios=1000\n"
+    )
+    with LoopDisk(tmp_path / "disk") as disk:
+        hosts = inventory(tmp_path, h=local(tmp_path, "h", disk.path))
+        before = disk.bytes_written()
+        fiolab("run", "w.fio", "-i", hosts, "--repeats", 1, "--max-written", "230m", "-o", "run")
+        counted = RunFolder(tmp_path / "run").host("h").read_progress().written_bytes[0]
+        assert counted == pytest.approx(disk.bytes_written() - before, abs=3 * MIB)

@@ -77,7 +77,12 @@ def test_a_template_that_cannot_make_a_job_is_explained(fault, line, said):
 
 @pytest.mark.parametrize(
     ("line", "keys"),
-    [(ENDLESS, ""), ("{{ 10 ** (10 ** 10) }}", ""), ("", "cached: (n + 1) ** (10 ** 10)")],
+    [
+        (ENDLESS, ""),
+        ("{{ 10 ** (10 ** 10) }}", ""),
+        ("{{ ([[n] * 500] * 20000) | sum(start=[]) }}", ""),
+        ("", "cached: (n + 1) ** (10 ** 10)"),
+    ],
 )
 def test_endless_work_is_ended(fault, monkeypatch, line, keys):
     monkeypatch.setattr("fiolab.plan.budget.MAX_SECONDS", 0.2)

@@ -18,7 +18,7 @@ from fiolab.model.manifest import Manifest
 from fiolab.model.plan import Plan, Progress, point_of, repeat_of
 from fiolab.plan.steps import WRITE_UNIT, seconds_for, write_limit
 from fiolab.store.folder import HostFolder
-from fiolab.units import plural
+from fiolab.units import format_size, plural
 
 _LINGER_S = 3
 _MOST_STARTS = 5
@@ -91,11 +91,9 @@ class Follower:
             self._fetch_lost()
         self._outbox.acknowledge()
         limit = self.manifest.max_written_bytes
-        if status.text("runner") == "running" and self.progress.max_written_bytes not in (
-            None,
-            limit,
-        ):
-            self.remote.call(["visits"], command("change_limit", *write_limit(self.manifest)))
+        changed = self.progress.max_written_bytes not in (None, limit)
+        if changed and status.text("runner") == "running":
+            self.remote.call(["visits"], command("change_limit", write_limit(self.manifest)))
             self.progress.max_written_bytes = limit
         return status
 
@@ -202,6 +200,16 @@ class Follower:
             return [self.progress.problem] if self.progress.problem else []
         troubles = [note for key in status.prefixed("abandoned.") for note in status.all(key)]
         troubles += [f"a setting could not be restored: {s}." for s in status.all("unrestored")]
+        if limited := sorted({int(number) for number in status.all("limited") if number.isdigit()}):
+            targets, written = self.remote.entry.targets, self.progress.written_bytes
+            taken = ", ".join(
+                f"{format_size(written.get(n, 0))} to {targets[n].path}" for n in limited
+            )
+            limit = format_size(self.manifest.max_written_bytes)
+            troubles.append(
+                f"writing was stopped by the limit of {limit} for each target, after {taken}. "
+                "To go on, give `fiolab resume` a higher --max-written."
+            )
         if state := status.text("full"):
             troubles.append(f"cannot write results in {state}. Is its disk full?")
         if left := self._outbox.left:

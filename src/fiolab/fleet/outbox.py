@@ -67,7 +67,7 @@ class Outbox:
         return self._call(command("forget", *sorted(ours))).readings[""]
 
     def set_aside_damaged(self) -> None:
-        """Sets aside what a power cut on this machine has left short, so that it is fetched again."""
+        """Sets aside what a power cut here has left short, so that it is fetched again."""
         for sample in self.folder.collected():
             if not _whole(self.folder.read_sample(sample, ("readings.txt", "fio.json"))):
                 self.folder.discount(sample)

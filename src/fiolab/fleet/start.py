@@ -27,8 +27,8 @@ class SameMachine(Refused):
 
     def __init__(self, other: str) -> None:
         super().__init__(
-            f"this is the same machine as {other}, which is being measured. Run `fiolab resume` "
-            "when that has ended, or list the targets of both under one name."
+            f"this is the same machine as {other}, which was being measured at the time. Run "
+            "`fiolab resume` once that has ended, or list the targets of both under one name."
         )
         self.other = other
 

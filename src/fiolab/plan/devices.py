@@ -39,7 +39,7 @@ def objection(entry: TargetEntry, facts: TargetFacts) -> str | None:
     if facts.uses:
         return (
             f"{device} is in use: {'; '.join(facts.uses[:3])}. "
-            "Name a folder on it instead, or release it first."
+            "Release it first; or, if it is mounted, name a folder on it instead."
         )
     if not may_erase(entry, facts):
         wrong = f"allow_erase names '{entry.allow_erase}', but " if entry.allow_erase else ""
@@ -69,6 +69,8 @@ def relation(one: TargetFacts, other: TargetFacts) -> str | None:
         return "is the same device as"
     if one.partition and other.partition:
         return None
+    if one.sysfs != other.sysfs:
+        return "has blocks in common with"
     return "is a partition of" if one.partition else "holds the partition"
 
 

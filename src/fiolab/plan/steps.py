@@ -1,13 +1,13 @@
 """Writes the steps that the runner executes, for the samples that are still to do."""
 
 import math
+import re
 import shlex
 import zlib
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 
-from fiolab import units
 from fiolab.model.experiment import Experiment
 from fiolab.model.manifest import Manifest
 from fiolab.model.plan import REPEAT_SEED, SEED, HostEntry, Job, Plan, point_of, repeat_of
@@ -67,10 +67,9 @@ def jobs_on(plan: Plan, target: int) -> list[Job]:
     return jobs_for(plan, [s for s in plan.samples() if plan.points[point_of(s)].target == target])
 
 
-def write_limit(manifest: Manifest) -> tuple[int, str]:
-    """As the host counts it, and in words."""
-    limit = manifest.max_written_bytes
-    return min(limit // WRITE_UNIT, 2**31 - 1), units.format_size(limit)
+def write_limit(manifest: Manifest) -> int:
+    """As the host counts it."""
+    return min(max(manifest.max_written_bytes // WRITE_UNIT, 1), 2**31 - 1)
 
 
 def writes_to(plan: Plan, target: int) -> bool:
@@ -146,7 +145,7 @@ class Steps:
     def _limit_writes(self, number: int) -> str:
         earlier = self.written.get(number, 0) // WRITE_UNIT
         in_10_ms = fastest_speed(self.host.targets[number].facts) / 100 / WRITE_UNIT
-        return _call("limit_writes", *write_limit(self.manifest), earlier, math.ceil(in_10_ms))
+        return _call("limit_writes", write_limit(self.manifest), earlier, math.ceil(in_10_ms))
 
     def _experiment(self, position: int, samples: list[str]) -> Iterator[str]:
         manifest, sensors = self.manifest, self.host.facts.sensors
@@ -177,9 +176,11 @@ class Steps:
             yield _call("measure", *self._job(point.job, sample, manifest.time_limit))
         yield "end_experiment"
 
-    def _job(self, job: Job, sample: str, time_limit: float | None = None) -> tuple[int, str, str]:
+    def _job(self, job: Job, sample: str, time_limit: float | None = None) -> tuple[object, ...]:
+        timed = re.search(r"^(runtime|timeout)=", job.text, re.MULTILINE)
+        size = 0 if timed else min(math.ceil(job.written_bytes / WRITE_UNIT), 2**31 - 1)
         limit = math.ceil(time_limit or job.time_limit)
-        return limit, "writes" if job.writes else "reads", job_text(job, self.run_id, sample)
+        return limit, size if job.writes else "reads", job_text(job, self.run_id, sample)
 
 
 def _call(*words: object) -> str:

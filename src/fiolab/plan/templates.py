@@ -9,6 +9,7 @@ from typing import Any
 
 import jinja2
 from jinja2 import meta
+from jinja2.filters import sync_do_sum
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
@@ -55,6 +56,10 @@ def _environment(sources: Mapping[str, str]) -> jinja2.Environment:
     environment.globals.update(min=min, max=max, KiB=units.KIB, MiB=units.MIB, GiB=units.GIB)
     # fio takes no fractions, and a bare number means seconds or microseconds by option.
     environment.filters["fio_time"] = lambda seconds: f"{round(seconds * 1000)}ms"
+    # Python looks at the time limit only between its own steps, and `sum` would be a single one.
+    environment.filters["sum"] = lambda items, *args, **named: sync_do_sum(
+        environment, (item for item in items), *args, **named
+    )
     return environment
 
 

@@ -16,6 +16,7 @@ device_uses() {
     in_batches find_mounts /proc/[0-9]*/mountinfo | report_mounts
     for part in $related; do kernel_uses "$part"; done
     openers is_related
+    in_batches find_mappings /proc/[0-9]*/maps | report_mappings
     exclusive "$1"
     case $? in
     0 | 2) ;;
@@ -79,13 +80,24 @@ is_related() {
         case "$related " in *" ${folder##*/} "*) name_of "${folder##*/}" && return 0 ;; esac
     elif [ "${1##*/}" = 8 ]; then
         for each in $related; do
-            same_file "$1" "/sys/dev/block/$each/dev" || continue
+            if ! same_file "$1" "/sys/dev/block/$each/dev" || claims_later "$process"; then continue; fi
             name_of "$each"
-            name="$name, which another fiolab run is writing to,"
+            name="$name, which fiolab is writing to for another run or host,"
             return 0
         done
     fi
     return 1
+}
+
+# claims_later /proc/PID: of two lanes that claim a device at once, the first goes ahead.
+claims_later() {
+    local ours
+    [ -n "${lane:-}" ] && alive "$run/watchdog.$number.pid" || return 1
+    ours=${identity#*:}
+    set -- "${1##*/}" "$pid" "${ours%%:*}"
+    identify "$1" || return 0
+    identity=${identity#*:}
+    [ $((${identity%%:*} == $3 ? $1 > $2 : ${identity%%:*} - $3 > 0)) = 1 ]
 }
 
 # name_of MAJOR:MINOR: sets $name.
@@ -108,6 +120,19 @@ report_mounts() {
         told="$told $each"
         name_of "$each"
         say "use=$name is mounted at $point"
+    done
+}
+
+# A mapping outlasts the descriptor that it was made from.
+find_mappings() { grep -HsE ' /dev/(block/)?[a-z0-9-]+$' "$@" || true; }
+
+report_mappings() {
+    local file path process
+    while read -r file _ _ _ _ path; do
+        process=${file%/maps:*}
+        if is_related "$path" && is_foreign "${process##*/}" && first_line "$process/comm"; then
+            say "use=$name is mapped by process ${process##*/} ($line)"
+        fi
     done
 }
 
@@ -261,7 +286,7 @@ ensure_unused() {
     until uses=$(device_uses "$node") && [ -z "$uses" ]; do
         uses=${uses:-the check for users failed}
         [ "$((tries -= 1))" -gt 0 ] ||
-            abandon "$node came into use ($(say "${uses#use=}" | head -n 1)), so writing stopped." \
+            abandon "$node came into use ($(say "${uses#use=}" | head -n 1)), so writing has stopped." \
                 "Release it, then run \`fiolab resume\`."
         sleep 1
     done

@@ -1,14 +1,11 @@
 # One fio process, and the watchers that end it when it must not go on.
 
-# clear_to_run reads|writes: ends the lane unless such a job may start now.
+# clear_to_run JOB: ends the lane unless such a job may start now.
 clear_to_run() {
     writing=''
     if [ -e "$run/late.$number" ]; then rm -f "$run/late.$number"; fi
     if [ -n "$node" ]; then guard; fi
-    if [ "$1" = writes ]; then
-        writing=1
-        begin_writing
-    fi
+    if [ "$2" != reads ]; then begin_writing "$2" "$3"; fi
 }
 
 # run_fio LIMIT JOB OUTPUT LOG TICKS: sets $status.
@@ -45,7 +42,7 @@ end_watch() {
     kill $watchers 2>/dev/null
     wait $watchers 2>/dev/null
     signal KILL "$run/fio.$number.pid"
-    if [ -n "$writing" ]; then end_writing "$1"; fi
+    count_writes "$1"
 }
 
 # Sets $workers. Only with `thread=0` does fio have any, and they would outlive it.

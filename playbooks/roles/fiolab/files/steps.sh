@@ -1,5 +1,6 @@
 # The steps of a lane, as the controller writes them into a bundle.
-# A job is three words: its time limit, `reads` or `writes`, and its text.
+# A job is three words: its time limit; `reads`, or the megabytes that it writes (0 if that is not
+# known beforehand); and its text.
 
 # target NUMBER PATH COUNTERS MOUNT: begins a lane in a folder.
 target() {
@@ -25,10 +26,16 @@ end_experiment() {
     flush "$work"
     # A count that came only at a job's end may have passed the limit.
     [ "$written" -le "$write_limit" ] || limit_reached
+    # A user that came during the last job has been written over, and must be told of.
+    if [ -n "$node" ] && [ -n "$writing" ]; then ensure_unused; fi
+    writing=''
 }
 
 # Dirty pages would survive fio's cache invalidation, and be written during the next sample.
-flush() { sync -f "$@" 2>/dev/null || sync; }
+flush() {
+    sync -f "$@" 2>/dev/null || sync
+    count_writes
+}
 
 # prepare NUMBER JOB: done once, even across a reboot.
 prepare() {
@@ -47,7 +54,7 @@ prepare() {
 
 # defragment FILE: with the filesystem's own tool, or else by writing it anew.
 defragment() {
-    begin_writing
+    begin_writing 0 ''
     e4defrag "./$1" || btrfs filesystem defragment -f "./$1" || xfs_fsr "./$1" || {
         # Through a pipe, or the copy might share the original's extents.
         # shellcheck disable=SC2002
@@ -55,14 +62,13 @@ defragment() {
         rm -f .copy
     }
     flush .
-    end_writing /dev/null
 } >/dev/null 2>&1
 
 # unmeasured JOB: on failure, $line says why.
 unmeasured() {
     local job="$run/job.$number" log="$run/log.$number"
     say "$3" >"$job" || abandon_full
-    clear_to_run "$2"
+    clear_to_run "$@"
     run_fio "$1" "$job" "$run/output.$number" "$log" /dev/null
     end_watch "$run/output.$number"
     proceed
@@ -155,7 +161,7 @@ warm_up() {
 # measure JOB
 measure() {
     [ "$outcome" != withdrawn ] || return 0
-    clear_to_run "$2"
+    clear_to_run "$@"
     { mkdir -p "$sample" && say "$3" >"$sample/job.fio"; } || abandon_full
     {
         say_origin

@@ -36,8 +36,8 @@ stop_run() {
     if [ -e "$run/runner" ]; then halt "$run"; fi
 }
 
-# change_limit MEGABYTES IN_WORDS: for a runner that is at work.
-change_limit() { say "$*" >"$run/limit.new" && mv -f "$run/limit.new" "$run/limit"; }
+# change_limit MEGABYTES: for a runner that is at work.
+change_limit() { say "$1" >"$run/limit.new" && mv -f "$run/limit.new" "$run/limit"; }
 
 # withdraw SAMPLE...: the controller no longer needs these measured.
 withdraw() {
@@ -97,12 +97,13 @@ install_fio() {
     fi
 }
 
+# clean SPARED...: the runs of these hosts stay, since the machine may have their names too.
 clean() {
     local dead file tries=60
+    # The machine may have a second name in the inventory, and be cleaned under both at once.
     [ -d "$state" ] || return 0
-    open_state
+    state_is_usable || [ ! -e "$state" ] || open_state
     until take_lock "fiolab clean"; do
-        # The machine may have a second name in the inventory.
         if [ "$holder" != "fiolab clean" ] || [ "$((tries -= 1))" -lt 0 ]; then
             say "busy=$holder"
             return 0
@@ -112,6 +113,8 @@ clean() {
     recover
     for dead in "$state"/runs/*; do
         [ -d "$dead" ] || continue
+        file=${dead##*/}
+        case " $* " in *" ${file#*-*-} "*) say "spared=$file" && continue ;; esac
         for file in "$dead"/out/*; do
             if [ -d "$file" ]; then say "unfetched=${dead##*/}"; fi
         done

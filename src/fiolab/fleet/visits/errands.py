@@ -1,9 +1,10 @@
 """The steps that need no run folder."""
 
-from fiolab.fleet.remote import HostError
+from fiolab.fleet.remote import HostError, command
 from fiolab.fleet.start import Refused
 from fiolab.fleet.survey import survey
 from fiolab.fleet.visits.visit import Outcome, Visit
+from fiolab.store.folder import file_name
 
 
 def check(visit: Visit) -> Outcome:
@@ -30,7 +31,9 @@ def setup_host(visit: Visit) -> Outcome:
 
 
 def clean_host(visit: Visit) -> Outcome:
-    said = visit.remote().call(["visits"], "clean").readings[""]
+    known, chosen = visit.variables["groups"]["all"], visit.variables["ansible_play_hosts_all"]
+    left_out = set(known) - set(chosen)
+    said = visit.remote().call(["visits"], command("clean", *map(file_name, left_out))).readings[""]
     if holder := said.text("busy"):
         raise Refused(f"the host is busy with {holder}. End it first, with `fiolab stop`.")
     if stuck := said.all("kept") + said.all("unrestored"):
@@ -42,4 +45,5 @@ def clean_host(visit: Visit) -> Outcome:
     parts = [f"removed {said.text('cleaned')}"]
     parts += [f"the test files of run {run}" for run in said.all("removed")]
     parts += [f"{len(lost)} samples never collected" for lost in [said.all("unfetched")] if lost]
+    parts += [f"but not run {run}, whose host was left out" for run in said.all("spared")]
     return {"changed": True, "msg": ", ".join(parts)}
