@@ -7,9 +7,9 @@ from typing import get_args
 
 from fiolab.model.experiment import Scale
 from fiolab.model.suite import Suite
-from fiolab.plan import catalog
-from fiolab.plan.choose import choose
-from fiolab.plan.document import Document
+from fiolab.spec import catalog
+from fiolab.spec.choose import choose
+from fiolab.spec.document import Document
 
 PAGE = Path(__file__).parents[1] / "docs" / "experiments.md"
 SCALES = get_args(Scale)

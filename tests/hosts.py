@@ -13,7 +13,7 @@ from fiolab.model.plan import HostEntry, TargetEntry
 from fiolab.model.run import Host, Target
 from fiolab.plan.planner import make_plan
 from fiolab.plan.points import ordinary
-from fiolab.plan.request import new_manifest
+from fiolab.spec.request import new_manifest
 
 # A sweep of one short point, for tests of everything but the measurement.
 TINY = ["sweep", "--set", "rw=randread", "--set", "size=1m", "--set", "runtime=0.25"]

@@ -6,8 +6,8 @@ from functools import cache
 from fiolab.model.run import Sample
 from fiolab.plan import jobfile
 from fiolab.plan.points import expected_params, ordinary
-from fiolab.plan.request import new_manifest
 from fiolab.plan.templates import Templates
+from fiolab.spec.request import new_manifest
 from tests.synthetic import make_result, make_run
 
 READS = "{experiment: sweep, set: {rw: randread}}"

@@ -17,7 +17,7 @@ import numpy as np
 
 from fiolab.model.experiment import Experiment
 from fiolab.model.facts import HostFacts, TargetFacts
-from fiolab.model.manifest import Chosen, Manifest
+from fiolab.model.manifest import Manifest, ResolvedExperiment
 from fiolab.model.parameter import Parameter
 from fiolab.model.result import Histogram, Latency, Result
 from fiolab.model.run import Host, Run, Sample, Target
@@ -130,7 +130,8 @@ def make_run(
         scale=scale,
         labels=labels or {},
         chosen=[
-            Chosen(name=k, definition=definition, experiment=e) for k, e in experiments.items()
+            ResolvedExperiment(name=k, definition=definition, experiment=e)
+            for k, e in experiments.items()
         ],
     )
     return Run(name, Path(name), manifest, hosts, samples)

@@ -14,7 +14,7 @@ from fiolab.fleet.inventory import host_entry
 from fiolab.fleet.variables import HOST_VARIABLES
 from fiolab.model.experiment import Experiment
 from fiolab.model.metrics import METRICS
-from fiolab.plan import catalog
+from fiolab.spec import catalog
 from tests import commands_page
 from tests.hosts import inventory, local, plan_for, rows
 

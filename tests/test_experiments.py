@@ -10,11 +10,11 @@ import pytest
 from fiolab.analysis.findings import findings
 from fiolab.model.facts import HostFacts, TargetFacts
 from fiolab.model.metrics import METRICS
-from fiolab.plan import catalog
-from fiolab.plan.choose import choose
 from fiolab.plan.fio_options import ENGINES
 from fiolab.plan.points import drafts
 from fiolab.plan.steps import job_text
+from fiolab.spec import catalog
+from fiolab.spec.choose import choose
 from fiolab.units import GIB
 from tests import experiments_page
 from tests.needs import need_program

@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from fiolab.collect.imports.create import create_run
-from fiolab.collect.imports.sources import read_sources
+from fiolab.collect.importer.create import create_run
+from fiolab.collect.importer.sources import read_sources
 from tests.fio_outputs import fio
 from tests.synthetic import START
 

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from fiolab.analysis.compare.judge import compare
+from fiolab.analysis.compare.comparison import compare
 from fiolab.analysis.compare.sides import Side
 from fiolab.errors import Exit, FiolabError
 from tests.simulations import compare as simulation

@@ -2,8 +2,8 @@
 
 import pytest
 
-from fiolab.analysis.evidence import Evidence
 from fiolab.analysis.intervals import mean_interval
+from fiolab.analysis.validity import Evidence
 from fiolab.model.counters import Counters, CpuCounters, DeviceCounters, ProcessCounters
 from fiolab.model.facts import HostFacts, TargetFacts
 from fiolab.model.result import Result

@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 
 from fiolab.analysis.findings.qualification import qualification_findings
-from fiolab.analysis.qualify.judge import judge
+from fiolab.analysis.qualify.verdict import judge
 from fiolab.analysis.repeats import revise
 from fiolab.collect.health import health_metrics
 from fiolab.collect.readings import Readings
 from fiolab.errors import Exit
-from fiolab.plan import catalog
-from fiolab.plan.limits import read_profile
 from fiolab.report import verdicts as words
+from fiolab.spec import catalog
+from fiolab.spec.limits import read_profile
 from tests.profiles import profile_run, write_profile
 from tests.simulations import qualify as simulation
 from tests.synthetic import make_host, spoil

@@ -3,7 +3,7 @@ import pytest
 
 from fiolab.analysis.findings.qualification import qualification_findings
 from fiolab.analysis.measurements import measurements
-from fiolab.analysis.qualify.judge import judge
+from fiolab.analysis.qualify.verdict import judge
 from fiolab.analysis.repeats import revise
 from fiolab.analysis.steady_state import is_steady, mark_settling
 from fiolab.analysis.write_cliff import find_cliff

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from fiolab.analysis.noise import Pool
-from fiolab.analysis.trend.judge import find_trend
-from fiolab.analysis.trend.night import Night
+from fiolab.analysis.trend.replay import find_trend
+from fiolab.analysis.trend.run_summary import Night
 from fiolab.errors import Exit
 from fiolab.report import trend as report
 from tests.simulations.trend import drift, heavy, make_history, make_night, simulate, step

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from fiolab.cli.main import run
-from fiolab.plan.choose import choose
+from fiolab.spec.choose import choose
 
 SSD = ["model", "--rate", "80MB/s"]
 DISK = [*SSD, "--seek", "5.4ms", "--rpm", "10025", "--quarter-seek"]

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from fiolab.analysis.qualify.checks import BAD_OFFSET, verified_bytes
-from fiolab.analysis.qualify.judge import judge
+from fiolab.analysis.qualify.verdict import judge
 from fiolab.cli.main import run
 from fiolab.cli.verdicts import announce
 from fiolab.report.junit import junit

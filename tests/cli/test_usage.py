@@ -6,7 +6,7 @@ from click.shell_completion import ShellComplete
 
 from fiolab.cli.main import fiolab, run
 from fiolab.nightly.config import read_config
-from fiolab.plan.document import Document
+from fiolab.spec.document import Document
 
 
 def test_no_summary_in_the_help_is_cut_short():

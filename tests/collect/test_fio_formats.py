@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from fiolab.collect.fio import text as text_module
 from fiolab.collect.fio.output import Unreadable
 from fiolab.collect.fio.parse import parse_output, parse_outputs
-from fiolab.collect.imports.jobs import read_jobs
+from fiolab.collect.importer.jobs import read_jobs
 from fiolab.model.result import CEILINGS_NS
 from tests.fio_outputs import JOBS, fio, start_fio
 from tests.needs import need_program

@@ -79,7 +79,7 @@ def test_reading_in_blocks_changes_no_result(tmp_path, monkeypatch, size, encodi
         (tmp_path / f"a_{kind}.log").write_bytes(("".join(rows) * 2 + "9, 1").encode(encoding))
     whole = timelines(tmp_path)
     monkeypatch.setattr("fiolab.collect.fio.text._BLOCK", 100)
-    monkeypatch.setattr("fiolab.collect.fio.windows._BLOCK_ROWS", 7)
+    monkeypatch.setattr("fiolab.collect.fio.log_merge._BLOCK_ROWS", 7)
     assert len(whole) == 4 and max(whole["a", "write", "clat_mean_ns"].values) > 2**32
     for key, line in timelines(tmp_path).items():
         assert line.seconds == whole[key].seconds

@@ -7,8 +7,8 @@ import pytest
 
 from fiolab.collect.fio.parse import parse_outputs
 from fiolab.collect.fio.text import read_text
-from fiolab.collect.imports.create import create_run
-from fiolab.collect.imports.sources import read_sources
+from fiolab.collect.importer.create import create_run
+from fiolab.collect.importer.sources import read_sources
 from tests.fio_outputs import PUBLIC, needs_public
 
 pytestmark = needs_public

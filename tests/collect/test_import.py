@@ -12,8 +12,8 @@ from unittest.mock import Mock
 import pytest
 
 from fiolab.cli.main import run as fiolab
-from fiolab.collect.imports.create import create_run
-from fiolab.collect.imports.sources import read_sources
+from fiolab.collect.importer.create import create_run
+from fiolab.collect.importer.sources import read_sources
 from fiolab.collect.load import load_run
 from tests.fio_outputs import JOBS, fio
 

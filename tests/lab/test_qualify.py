@@ -10,7 +10,7 @@ from unittest.mock import ANY
 import pytest
 
 from fiolab.analysis.findings.qualification import qualification_findings
-from fiolab.analysis.qualify.judge import judge
+from fiolab.analysis.qualify.verdict import judge
 from fiolab.collect.load import load_run
 from tests.lab.loop import MIB, LoopDisk, sh
 from tests.needs import need_program, need_root

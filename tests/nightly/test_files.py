@@ -13,7 +13,7 @@ from fiolab.cli.main import run
 from fiolab.nightly.again import only
 from fiolab.nightly.config import Config, manifest_of
 from fiolab.nightly.results import ResultsFolder
-from fiolab.plan.document import Document
+from fiolab.spec.document import Document
 from tests.nightly.year import HOSTILE, publish_history
 
 ROOT = Path(__file__).parents[2]

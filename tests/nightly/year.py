@@ -5,10 +5,10 @@ from datetime import timedelta
 
 import numpy as np
 
-from fiolab.analysis.trend.judge import find_trend
-from fiolab.analysis.trend.night import Night
+from fiolab.analysis.trend.replay import find_trend
+from fiolab.analysis.trend.run_summary import Night
 from fiolab.model.nightly import NightRecord
-from fiolab.nightly.judge import judge_run, judge_trend
+from fiolab.nightly.checks import judge_run, judge_trend
 from fiolab.nightly.publish import publish
 from fiolab.report.site import Site
 from tests.synthetic import make_host, make_run

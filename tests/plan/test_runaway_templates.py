@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from fiolab.errors import FiolabError
-from fiolab.plan.choose import choose
+from fiolab.spec.choose import choose
 
 EXPERIMENT = (
     "title: T\nquestion: Q\ntemplate: mine.fio.j2\nparameters: {n: {type: int, values: 2}}\n"

@@ -12,9 +12,9 @@ from fiolab.model.nightly import STATUSES
 from fiolab.model.plan import TargetEntry
 from fiolab.model.suite import Suite
 from fiolab.nightly.config import Config
-from fiolab.plan.choose import choose
-from fiolab.plan.profiles import WrittenProfile
 from fiolab.plan.settings import SETTINGS
+from fiolab.spec.choose import choose
+from fiolab.spec.profiles import WrittenProfile
 from fiolab.store.folder import RunFolder
 
 ROOT_COMMAND, run_command = main.fiolab, main.run

@@ -5,7 +5,7 @@ python -m tests.simulations.compare
 
 import numpy as np
 
-from fiolab.analysis.compare.judge import compare
+from fiolab.analysis.compare.comparison import compare
 from fiolab.analysis.compare.sides import Side
 from fiolab.errors import Exit
 from tests.synthetic import make_run

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fiolab.analysis.intervals import mean_interval
-from fiolab.analysis.looks import Looks
 from fiolab.analysis.qualify.checks import decide
 from fiolab.analysis.qualify.devices import devices
 from fiolab.analysis.qualify.outliers import outliers
+from fiolab.analysis.sequential import Looks
 from fiolab.model.profile import MOST_SAMPLES, Limit
 from tests.synthetic import make_run
 

@@ -8,9 +8,9 @@ from datetime import timedelta
 
 import numpy as np
 
-from fiolab.analysis.measurements import Like
-from fiolab.analysis.trend.judge import find_trend
-from fiolab.analysis.trend.night import Column, Night
+from fiolab.analysis.measurements import WorkloadKey
+from fiolab.analysis.trend.replay import find_trend
+from fiolab.analysis.trend.run_summary import Column, Night
 from tests.synthetic import START
 
 HOSTS, POINTS, NOISE = 100, 20, 0.03
@@ -54,7 +54,7 @@ def make_night(number, values, *, metric="iops", facts=None, again=False):
         gaps=[],
         facts={(f"host{n + 1}", "/data"): facts or {} for n in range(values.shape[0])},
         columns=tuple(
-            Column(Like("sweep", "d1", (("n", n),), "job", "read"), metric, (f"n={n}",))
+            Column(WorkloadKey("sweep", "d1", (("n", n),), "job", "read"), metric, (f"n={n}",))
             for n in range(values.shape[1])
         ),
         values=values,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import fields
 
-from fiolab.analysis.measurements import Like
+from fiolab.analysis.measurements import WorkloadKey
 from fiolab.model.experiment import Experiment
 from fiolab.model.facts import HostFacts, TargetFacts
 from fiolab.model.metrics import METRICS
@@ -21,7 +21,7 @@ _FACT_KEYS = {"Path": "path", "Flags": "flags"} | {
 }
 
 
-def judged_metrics(experiment: Experiment | None, like: Like) -> list[str]:
+def judged_metrics(experiment: Experiment | None, like: WorkloadKey) -> list[str]:
     """The headline metrics that can be better or worse, with throughput only once."""
     headline = experiment.headline if experiment else Experiment.model_fields["headline"].default
     names = [name for name in headline if name in METRICS and METRICS[name].better]

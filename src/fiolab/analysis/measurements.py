@@ -12,7 +12,7 @@ from fiolab.model.result import Direction
 from fiolab.model.run import Row
 
 
-class Like(NamedTuple):
+class WorkloadKey(NamedTuple):
     """Rows are comparable, across targets and runs, exactly when this is equal."""
 
     experiment: str
@@ -27,7 +27,7 @@ class Measurement:
     run: str
     host: str
     target: str
-    like: Like
+    like: WorkloadKey
     rows: list[Row]
 
     @property
@@ -53,12 +53,14 @@ class Measurement:
 
 def measurements(rows: Iterable[Row]) -> list[Measurement]:
     """In order of first appearance. Only samples that are `ok` and settled count."""
-    groups: dict[tuple[str, str, str, Like], list[Row]] = {}
+    groups: dict[tuple[str, str, str, WorkloadKey], list[Row]] = {}
     for row in rows:
         sample, result = row.sample, row.result
         if sample.status == "ok" and result and not sample.settling:
             params = params_key(sample.params)
-            like = Like(sample.experiment, sample.definition, params, result.job, result.direction)
+            like = WorkloadKey(
+                sample.experiment, sample.definition, params, result.job, result.direction
+            )
             groups.setdefault((sample.run, sample.host, sample.target, like), []).append(row)
     return [Measurement(*key, rows=group) for key, group in groups.items()]
 

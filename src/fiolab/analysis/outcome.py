@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from fiolab.analysis.qualify.devices import devices
-from fiolab.analysis.qualify.judge import judge
+from fiolab.analysis.qualify.verdict import judge
 from fiolab.analysis.repeats import imprecise
 from fiolab.errors import Exit, worst
 from fiolab.model.run import Run

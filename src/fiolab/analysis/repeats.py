@@ -6,7 +6,7 @@ from fiolab.analysis.judged import judged_metrics
 from fiolab.analysis.measurements import measurements
 from fiolab.analysis.qualify import checks
 from fiolab.analysis.qualify.devices import Device, devices
-from fiolab.analysis.qualify.judge import looks_at
+from fiolab.analysis.qualify.verdict import looks_at
 from fiolab.model.manifest import Manifest
 from fiolab.model.params import ParamsKey, params_key
 from fiolab.model.profile import FEWEST_SAMPLES

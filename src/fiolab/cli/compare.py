@@ -12,7 +12,7 @@ from fiolab.cli.terminal import say, table
 from fiolab.errors import Exit, FiolabError
 
 if TYPE_CHECKING:
-    from fiolab.analysis.compare.judge import Comparison
+    from fiolab.analysis.compare.comparison import Comparison
     from fiolab.analysis.compare.sides import Side
     from fiolab.model.run import Run
 
@@ -84,7 +84,7 @@ def command(
       fiolab compare RUN --host pi4 --host pi5
       fiolab compare RUN --target /mnt/ext4 --target /mnt/xfs
     """
-    from fiolab.analysis.compare.judge import check_metrics, compare
+    from fiolab.analysis.compare.comparison import check_metrics, compare
     from fiolab.report import compare as report
 
     check_metrics(settings["metrics"])

@@ -37,8 +37,8 @@ def command(
     Takes files and folders of JSON, json+, terse or normal output and of bandwidth, IOPS and
     latency logs, also gzipped.
     """
-    from fiolab.collect.imports.create import create_run, printable
-    from fiolab.collect.imports.sources import read_sources
+    from fiolab.collect.importer.create import create_run, printable
+    from fiolab.collect.importer.sources import read_sources
     from fiolab.report.page import write_report
     from fiolab.store.folder import RunFolder, default_path
 
@@ -58,7 +58,7 @@ def command(
 
 
 def _summarise(run: "Run", files: int) -> None:
-    from fiolab.collect.imports.create import printable
+    from fiolab.collect.importer.create import printable
 
     failures = Counter((s.host, s.reason) for s in run.samples if s.status == "failed")
     for (host, reason), count in failures.items():

@@ -6,7 +6,7 @@ import click
 @click.command("list")
 def command() -> None:
     """List the experiments, suites and profiles."""
-    from fiolab.plan import catalog
+    from fiolab.spec import catalog
 
     titles = {kind: catalog.titles(kind) for kind in catalog.KINDS}
     width = max(len(name) for names in titles.values() for name in names)

@@ -20,14 +20,14 @@ from fiolab.fleet.ansible import Fleet
 from fiolab.model.manifest import Manifest
 from fiolab.model.nightly import NightRecord
 from fiolab.nightly import again, retention
+from fiolab.nightly.checks import judge_run, judge_trend
 from fiolab.nightly.config import Config, origin_of, path_in, title_of
 from fiolab.nightly.hooks import run_hook
-from fiolab.nightly.judge import judge_run, judge_trend
 from fiolab.nightly.publish import hook_variables, notify, publish, restore_reports, surviving
 from fiolab.nightly.results import ResultsFolder, Unwritable, why_unread
-from fiolab.plan.document import Document
 from fiolab.report.nightly import as_json, as_markdown
 from fiolab.report.site import Site
+from fiolab.spec.document import Document
 from fiolab.store.folder import RunFolder
 from fiolab.units import format_duration, plural
 

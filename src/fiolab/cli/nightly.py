@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from fiolab.fleet.ansible import Fleet
     from fiolab.model.manifest import Manifest
     from fiolab.nightly.config import Config
-    from fiolab.plan.document import Document
+    from fiolab.spec.document import Document
 
 
 @click.command("nightly")
@@ -32,7 +32,7 @@ def command(file: Path, dry_run: bool, form: str) -> Exit:
     from fiolab.cli.preview import preview
     from fiolab.nightly.config import read_config, salvage
     from fiolab.nightly.hooks import complete_environment
-    from fiolab.plan.document import Document
+    from fiolab.spec.document import Document
 
     if dry_run and form != "text":
         raise FiolabError("--dry-run makes no night to print as JSON. Leave one of them out.")

@@ -33,7 +33,7 @@ _PASSED = (
 )
 
 
-class Quantity(click.ParamType[float]):
+class ParsedValue(click.ParamType[float]):
     """An option's value, read by one of the parsers in `units`."""
 
     def __init__(self, name: str, parse: Callable[[str], float]) -> None:
@@ -59,8 +59,8 @@ class _Count(click.IntRange):
 
 
 COUNT = _Count(min=1)
-SECONDS = Quantity("seconds", units.parse_seconds)
-SIZE = Quantity("size", units.parse_size)
+SECONDS = ParsedValue("seconds", units.parse_seconds)
+SIZE = ParsedValue("size", units.parse_size)
 
 
 def complete_file(context: click.Context, parameter: click.Parameter, typed: str) -> list[Any]:
@@ -200,7 +200,7 @@ def complete_name(context: click.Context, parameter: click.Parameter, typed: str
     """For the shell: the shipped names, or else the user's files."""
     from click.shell_completion import CompletionItem
 
-    from fiolab.plan import catalog
+    from fiolab.spec import catalog
 
     titles = {name: title for kind in catalog.KINDS for name, title in catalog.titles(kind).items()}
     names = [CompletionItem(name, help=titles[name]) for name in titles if name.startswith(typed)]

@@ -49,13 +49,13 @@ def command(
     Only samples whose workload matches are judged. Exits 0 if every target passes, 1 if one
     fails, and 3 if the data cannot decide.
     """
-    from fiolab.analysis.qualify.judge import judge
+    from fiolab.analysis.qualify.verdict import judge
     from fiolab.cli.verdicts import show
     from fiolab.collect.load import load_run
-    from fiolab.plan import catalog
-    from fiolab.plan.limits import read_profile
     from fiolab.report.junit import junit as as_junit
     from fiolab.report.verdicts import as_json
+    from fiolab.spec import catalog
+    from fiolab.spec.limits import read_profile
 
     if derive and (profile or junit or report or form != "text"):
         raise FiolabError("--derive gives no verdict. Use it with --tolerance alone.")
@@ -84,9 +84,9 @@ def command(
 def _derive(run: "Run", path: Path, tolerance: float) -> Exit:
     from tempfile import TemporaryDirectory
 
-    from fiolab.analysis.qualify.judge import judge
-    from fiolab.plan.limits import read_profile
+    from fiolab.analysis.qualify.verdict import judge
     from fiolab.report.derive import derive
+    from fiolab.spec.limits import read_profile
     from fiolab.units import plural
 
     if path.suffix.lower() not in (".yml", ".yaml"):

@@ -30,7 +30,7 @@ class _Run(click.Command):
         try:
             return super().parse_args(ctx, args)
         except click.NoSuchOption as error:
-            from fiolab.plan.choose import choose
+            from fiolab.spec.choose import choose
 
             name = error.option_name.lstrip("-")
             if name in choose(["sweep"])[0].experiment.parameters:
@@ -81,7 +81,7 @@ class _Run(click.Command):
 )
 @click.option(
     "--cool-to",
-    type=options.Quantity("celsius", _celsius),
+    type=options.ParsedValue("celsius", _celsius),
     metavar="CELSIUS",
     help="Before each sample, wait for the host to cool to this.",
 )
@@ -130,8 +130,8 @@ def command(
 
     with loading_ahead():
         from fiolab.cli import controller
-        from fiolab.plan.choose import check_size
-        from fiolab.plan.request import new_manifest
+        from fiolab.plan.points import check_size
+        from fiolab.spec.request import new_manifest
 
         swept = {key: text.split(",") for key, text in values.items()}
         manifest = new_manifest(what, scale, swept, repeats, precision=precision)

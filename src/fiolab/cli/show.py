@@ -9,7 +9,7 @@ from fiolab.cli.terminal import paragraph, say, table
 
 if TYPE_CHECKING:
     from fiolab.model.experiment import Scale
-    from fiolab.model.manifest import Chosen
+    from fiolab.model.manifest import ResolvedExperiment
 
 
 @click.command("show")
@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 @options.scale
 def command(name: str, scale: "Scale") -> None:
     """Explain an experiment, suite or profile."""
-    from fiolab.plan import catalog
-    from fiolab.plan.choose import choose
-    from fiolab.plan.document import Document
+    from fiolab.spec import catalog
+    from fiolab.spec.choose import choose
+    from fiolab.spec.document import Document
 
     chosen, path = choose([name], scale), catalog.find(name)
     data = {} if path.suffix.lower() == ".fio" else Document(path).data
@@ -40,20 +40,20 @@ def command(name: str, scale: "Scale") -> None:
 
 def _limits(name: str) -> None:
     from fiolab.cli.verdicts import show_limits
-    from fiolab.plan.request import new_manifest
+    from fiolab.spec.request import new_manifest
 
     if profile := new_manifest([name]).profile:
         show_limits(profile)
 
 
-def _values(chosen: "Chosen") -> str:
+def _values(chosen: "ResolvedExperiment") -> str:
     return "  ".join(
         f"{name}={','.join(map(parameter.format, parameter.values))}"
         for name, parameter in chosen.experiment.parameters.items()
     )
 
 
-def _experiment(chosen: "Chosen", scale: str) -> None:
+def _experiment(chosen: "ResolvedExperiment", scale: str) -> None:
     from fiolab.plan.points import expected_params
     from fiolab.units import plural
 

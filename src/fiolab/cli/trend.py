@@ -45,7 +45,7 @@ def command(
     Finds sudden drops, lasting steps and slow drift, and says what else changed at that moment.
     Exits 1 if a regression stands unaccepted in the newest run.
     """
-    from fiolab.analysis.trend.judge import MIN_CHANGE
+    from fiolab.analysis.trend.replay import MIN_CHANGE
     from fiolab.collect.history import load_trend
     from fiolab.nightly.results import ResultsFolder
     from fiolab.report import trend as report

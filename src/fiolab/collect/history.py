@@ -13,10 +13,10 @@ import numpy as np
 import orjson
 
 from fiolab import __version__
-from fiolab.analysis.measurements import Like
-from fiolab.analysis.trend.judge import MIN_CHANGE, find_trend
-from fiolab.analysis.trend.night import Column, Night
+from fiolab.analysis.measurements import WorkloadKey
+from fiolab.analysis.trend.replay import MIN_CHANGE, find_trend
 from fiolab.analysis.trend.result import Trend
+from fiolab.analysis.trend.run_summary import Column, Night
 from fiolab.errors import FiolabError
 from fiolab.model.flags import FLAGS
 from fiolab.store.accepted import read_accepted
@@ -106,7 +106,7 @@ def load_history(results: Path) -> History:
 
 def _index(path: Path, name: str, file: Path) -> _Entry:
     # Not needed when the index has every run.
-    from fiolab.collect.imported import clock_spread
+    from fiolab.collect.importer.load import clock_spread
     from fiolab.collect.load import load_run
 
     # Stamped first, so that a run that grows meanwhile is read again next time.
@@ -199,7 +199,7 @@ def _read(file: Path, name: str) -> _Entry | None:
 def _columns(line: bytes) -> tuple[Column, ...]:
     return tuple(
         Column(
-            Like(experiment, definition, tuple(map(tuple, params)), job, direction),
+            WorkloadKey(experiment, definition, tuple(map(tuple, params)), job, direction),
             metric,
             tuple(point),
         )

@@ -11,7 +11,7 @@ from fiolab.collect.garbage import uncollected
 from fiolab.collect.health import health_metrics
 from fiolab.collect.meter import Meter
 from fiolab.collect.readings import Readings
-from fiolab.collect.samples import Place, fill
+from fiolab.collect.samples import TargetContext, fill
 from fiolab.errors import FiolabError
 from fiolab.model.params import params_key
 from fiolab.model.plan import Plan, Point, TargetEntry, sample_id
@@ -32,7 +32,7 @@ def load_run(path: Path, name: str | None = None) -> Run:
     manifest = folder.read_manifest()
     name = name or path.resolve().name
     if manifest.imported:
-        from fiolab.collect.imported import load_imported
+        from fiolab.collect.importer.load import load_imported
 
         return load_imported(folder, manifest, name)
     run = Run(name, path, manifest, [], [])
@@ -72,7 +72,7 @@ def add_host(run: Run, folder: HostFolder) -> None:
     meter = Meter.load(folder.meter, folder.clock) if entry.metered else None
     shared = run.manifest.parallel_targets and len(host.targets) > 1
     places = [
-        Place(host.facts, target.facts, own, meter, entry.metered, shared)
+        TargetContext(host.facts, target.facts, own, meter, entry.metered, shared)
         for target, own in zip(host.targets, entry.targets, strict=True)
     ]
     before = Readings(raw)
@@ -93,7 +93,7 @@ def add_host(run: Run, folder: HostFolder) -> None:
 
 
 def _samples(
-    run: Run, host: Host, plan: Plan, folder: HostFolder, places: list[Place]
+    run: Run, host: Host, plan: Plan, folder: HostFolder, places: list[TargetContext]
 ) -> Iterator[Sample]:
     collected = folder.collected()
     for index, point in enumerate(plan.points):

@@ -7,7 +7,7 @@ from functools import partial
 from io import FileIO
 from pathlib import Path
 
-from fiolab.analysis.evidence import Evidence
+from fiolab.analysis.validity import Evidence
 from fiolab.collect import energy, thermal
 from fiolab.collect.activity import activity
 from fiolab.collect.cores import core_metrics
@@ -31,7 +31,7 @@ _BAD_BLOCK = re.compile(r"(?:verify|bad magic|bad header).* at file \S+ offset (
 
 
 @dataclass
-class Place:
+class TargetContext:
     """Where samples were measured: all that is known of one target and its host."""
 
     host: HostFacts
@@ -44,7 +44,9 @@ class Place:
     health: dict[str, float] = field(default_factory=dict)
 
 
-def fill(sample: Sample, folder: str, point: Point, experiment: Experiment, place: Place) -> None:
+def fill(
+    sample: Sample, folder: str, point: Point, experiment: Experiment, place: TargetContext
+) -> None:
     """Raises OSError or Unreadable if the stored files are damaged.
 
     `folder` is no Path, since making those costs more than reading the files.
@@ -94,7 +96,7 @@ def _timelines(folder: str, own: list[Timeline]) -> list[Timeline]:
     return read_timelines(Path(folder).glob("*.*.log")) + own
 
 
-def _ticks(folder: str, experiment: Experiment, place: Place) -> list[Section]:
+def _ticks(folder: str, experiment: Experiment, place: TargetContext) -> list[Section]:
     if not (place.host.sensors.quick or "cores" in experiment.collect):
         return []
     ticks = Readings((_text(folder, "ticks.txt") or "").encode()).named("tick")
@@ -104,7 +106,7 @@ def _ticks(folder: str, experiment: Experiment, place: Place) -> list[Section]:
 
 
 def _energy(
-    readings: Readings, series: list[Section], evidence: Evidence, place: Place
+    readings: Readings, series: list[Section], evidence: Evidence, place: TargetContext
 ) -> dict[str, float]:
     moved = sum(result.io_bytes for result in evidence.results)
     metrics = energy.estimated(place.entry, evidence.counters.device, evidence.seconds, moved)

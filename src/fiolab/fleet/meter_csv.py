@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from fiolab.errors import FiolabError
-from fiolab.plan.document import read_text
+from fiolab.spec.document import read_text
 
 _MAX_BYTES = 512 * 2**20
 _POWER = re.compile(r"power|watt|(?<![a-z])[muµμk]?w(?![a-z])", re.IGNORECASE)

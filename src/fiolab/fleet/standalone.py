@@ -7,7 +7,7 @@ from typing import Any, get_args
 from fiolab.errors import Exit, FiolabError, suggest
 from fiolab.fleet.inventory_files import check_source
 from fiolab.model.experiment import Scale
-from fiolab.plan.request import new_manifest
+from fiolab.spec.request import new_manifest
 from fiolab.store.folder import RunFolder, default_path
 
 

@@ -12,7 +12,7 @@ from fiolab.model.record import Record, Value
 FORMAT = 2
 
 
-class Chosen(Record):
+class ResolvedExperiment(Record):
     """An experiment as one run does it: scale and `--set` applied, its templates in hand."""
 
     name: str
@@ -47,7 +47,7 @@ class Manifest(Record):
     scale: Scale | None = None
     labels: dict[str, str] = {}
     # A suite may choose one experiment more than once, with other values.
-    chosen: list[Chosen] = []
+    chosen: list[ResolvedExperiment] = []
     # From `--target`; they replace the inventory's.
     targets: list[str] = []
     parallel_targets: bool = False

@@ -10,19 +10,20 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from fiolab import units
-from fiolab.analysis.trend.judge import MIN_CHANGE
-from fiolab.analysis.trend.watch import LEAST_HISTORY
+from fiolab.analysis.trend.detector import LEAST_HISTORY
+from fiolab.analysis.trend.replay import MIN_CHANGE
 from fiolab.errors import FiolabError
 from fiolab.model.experiment import Scale
 from fiolab.model.manifest import Manifest
 from fiolab.model.profile import Profile
 from fiolab.model.record import Record
-from fiolab.plan import catalog
-from fiolab.plan.choose import check_size, choose
-from fiolab.plan.document import Document
-from fiolab.plan.limits import read_profile
-from fiolab.plan.profiles import is_profile
-from fiolab.plan.request import new_manifest
+from fiolab.plan.points import check_size
+from fiolab.spec import catalog
+from fiolab.spec.choose import choose
+from fiolab.spec.document import Document
+from fiolab.spec.limits import read_profile
+from fiolab.spec.profiles import is_profile
+from fiolab.spec.request import new_manifest
 from fiolab.utf8 import require_utf8
 
 

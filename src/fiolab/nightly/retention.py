@@ -3,8 +3,8 @@
 import shutil
 from collections.abc import Sequence
 
+from fiolab.analysis.trend.detector import LEAST_HISTORY
 from fiolab.analysis.trend.result import Change, Trend
-from fiolab.analysis.trend.watch import LEAST_HISTORY
 from fiolab.model.nightly import NightRecord
 from fiolab.nightly.results import ResultsFolder
 from fiolab.report.site import Site

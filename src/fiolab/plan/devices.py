@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fiolab.model.facts import TargetFacts
 from fiolab.model.plan import TargetEntry
 from fiolab.model.workload import Workload
-from fiolab.plan.jobfile import JobFile, Section
+from fiolab.plan.jobfile import JobFile, JobSection
 from fiolab.plan.layout import files_of
 from fiolab.plan.settings import Unavailable
 from fiolab.units import MIB, format_size
@@ -96,7 +96,7 @@ def sized(jobfile: JobFile, capacity: int) -> JobFile:
         # Such jobs and their clones share the device, as they would under a bare fio.
         if whole and not {"filename", "filename_format"} & job.options.keys():
             job.options["filename"] = _NODE
-        sections.append(Section(name, job.options))
+        sections.append(JobSection(name, job.options))
     return JobFile(sections)
 
 
@@ -110,13 +110,13 @@ class Ranges:
     def place(self, jobfile: JobFile) -> JobFile:
         sections = []
         for name, job in jobfile.jobs():
-            section = Section(name, dict(job.options))
+            section = JobSection(name, dict(job.options))
             if job.ioengine != "cpuio":
                 self._place(section, job, files_of(name, job))
             sections.append(section)
         return JobFile(sections)
 
-    def _place(self, section: Section, job: Workload, files: dict[str, int]) -> None:
+    def _place(self, section: JobSection, job: Workload, files: dict[str, int]) -> None:
         several = job.number("nrfiles", 1) > 1 or ":" in job.options.get("filename", "")
         if several or job.ioengine == "falloc":
             raise Unavailable(NEEDS_FILES)
@@ -138,4 +138,4 @@ def fill_job(size: int) -> JobFile:
     """An SSD answers reads of blocks that were never written without touching its flash."""
     options = {"thread": "", "filename": _NODE, "allow_file_create": "0", "rw": "write"}
     options |= {"bs": str(min(MIB, size)), "size": str(size), "direct": "1", "refill_buffers": "1"}
-    return JobFile([Section("layout", options | {"end_fsync": "1"})])
+    return JobFile([JobSection("layout", options | {"end_fsync": "1"})])

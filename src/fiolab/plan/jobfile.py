@@ -14,7 +14,7 @@ _MAX_LINE = 4000
 
 
 @dataclass
-class Section:
+class JobSection:
     name: str
     options: dict[str, str] = field(default_factory=dict)
 
@@ -26,7 +26,7 @@ class Section:
 
 @dataclass
 class JobFile:
-    sections: list[Section]
+    sections: list[JobSection]
 
     def jobs(self) -> list[tuple[str, Workload]]:
         """Each job's name, and its options over those of the global sections above it."""
@@ -36,7 +36,7 @@ class JobFile:
             if section.name == "global":
                 shared += section.options.items()
             else:
-                whole = Section(section.name)
+                whole = JobSection(section.name)
                 for name, value in (*shared, *section.options.items()):
                     whole.set(name, value)
                 jobs.append((whole.options.get("name", section.name), Workload(whole.options)))
@@ -45,8 +45,8 @@ class JobFile:
     def with_defaults(self, defaults: dict[str, str]) -> "JobFile":
         first, *rest = self.sections
         if first.name != "global":
-            return JobFile([Section("global", dict(defaults)), *self.sections])
-        return JobFile([Section("global", defaults | first.options), *rest])
+            return JobFile([JobSection("global", dict(defaults)), *self.sections])
+        return JobFile([JobSection("global", defaults | first.options), *rest])
 
     def __str__(self) -> str:
         return "\n\n".join(
@@ -60,7 +60,7 @@ class JobFile:
 
 def parse(text: str, source: str) -> JobFile:
     """`source` names the file in errors."""
-    sections: list[Section] = []
+    sections: list[JobSection] = []
     for number, raw in enumerate(text.split("\n"), 1):
         if not (line := raw.partition(";")[0].partition("#")[0].strip()):
             continue
@@ -72,13 +72,13 @@ def parse(text: str, source: str) -> JobFile:
     return JobFile(sections)
 
 
-def _add(line: str, sections: list[Section]) -> str | None:
+def _add(line: str, sections: list[JobSection]) -> str | None:
     if len(line.encode()) > _MAX_LINE or not line.replace("\t", " ").isprintable():
         return "is too long, or holds an invisible character. Type the line again"
     if line.startswith("["):
         if not line.endswith("]") or not is_plain_name(line[1:-1].strip()):
             return "is not a job's heading. Write a name of letters, digits and _.-+ in brackets"
-        sections.append(Section(line[1:-1].strip()))
+        sections.append(JobSection(line[1:-1].strip()))
         return None
     if line.startswith("include "):
         return "reads a file from elsewhere. Paste its lines here instead"

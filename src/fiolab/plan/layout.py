@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from fiolab.model.facts import TargetFacts
 from fiolab.model.workload import Workload
-from fiolab.plan.jobfile import JobFile, Section
+from fiolab.plan.jobfile import JobFile, JobSection
 from fiolab.units import MIB
 
 MAX_FILES = 100_000
@@ -67,11 +67,11 @@ def _by_size(files: Mapping[str, int]) -> Iterator[tuple[int, list[str]]]:
 
 
 def _job(name: str, shared: dict[str, str], each: Iterable[dict[str, str]]) -> JobFile:
-    sections = [Section(f"{name}{number}", options) for number, options in enumerate(each)]
+    sections = [JobSection(f"{name}{number}", options) for number, options in enumerate(each)]
     # Thousands of small files would otherwise mean hundreds of threads at once.
     for section in sections[8::8]:
         section.set("stonewall", "")
-    return JobFile([Section("global", _UNTIMED | shared), *sections])
+    return JobFile([JobSection("global", _UNTIMED | shared), *sections])
 
 
 def layout_job(files: Mapping[str, int], target: TargetFacts) -> JobFile:

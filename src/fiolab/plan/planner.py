@@ -9,10 +9,9 @@ from fiolab.model.params import params_key
 from fiolab.model.plan import HostEntry, Job, Plan, Point
 from fiolab.model.run import Host, Target
 from fiolab.plan import devices
-from fiolab.plan.choose import check_size
 from fiolab.plan.estimate import estimate
 from fiolab.plan.layout import eviction_job, layout_job, longest, writes_direct
-from fiolab.plan.points import Draft, drafts
+from fiolab.plan.points import PointDraft, check_size, drafts
 from fiolab.plan.refusals import overlap, refusal
 
 
@@ -51,7 +50,9 @@ def make_plan(manifest: Manifest, entry: HostEntry, host: Host) -> Plan:
     return plan
 
 
-def _drafts(manifest: Manifest, host: Host, target: Target) -> Iterator[tuple[int, list[Draft]]]:
+def _drafts(
+    manifest: Manifest, host: Host, target: Target
+) -> Iterator[tuple[int, list[PointDraft]]]:
     # Two suites may ask for the same point, which is still one point.
     planned: set[object] = set()
     for position, chosen in enumerate(manifest.chosen):
@@ -66,7 +67,7 @@ def _drafts(manifest: Manifest, host: Host, target: Target) -> Iterator[tuple[in
         yield position, fresh
 
 
-def _evict_first(target: TargetFacts, fresh: list[Draft], sizes: dict[str, int]) -> None:
+def _evict_first(target: TargetFacts, fresh: list[PointDraft], sizes: dict[str, int]) -> None:
     """Gives each cold point a warm-up that empties the cache, if anything could have filled it."""
     filled = not writes_direct(target) or any(draft.caches or draft.prepare for draft in fresh)
     if filled and target.kind != "block" and not target.in_memory:
@@ -77,7 +78,7 @@ def _evict_first(target: TargetFacts, fresh: list[Draft], sizes: dict[str, int])
 
 def _layout(
     target: TargetFacts,
-    fresh: list[Draft],
+    fresh: list[PointDraft],
     used: dict[str, int],
     made: dict[str, int],
     may_erase: bool,
@@ -93,7 +94,12 @@ def _layout(
 
 
 def _add(
-    plan: Plan, number: int, position: int, fresh: list[Draft], layout: Job | None, repeats: int
+    plan: Plan,
+    number: int,
+    position: int,
+    fresh: list[PointDraft],
+    layout: Job | None,
+    repeats: int,
 ) -> None:
     numbered: dict[str, int] = {}
 

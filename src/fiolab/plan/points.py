@@ -1,14 +1,15 @@
 """Expands an experiment into points on one target, and renders the jobs of each."""
 
 import itertools
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from fiolab import units
 from fiolab.errors import FiolabError
 from fiolab.model.facts import HostFacts, TargetFacts
-from fiolab.model.manifest import Chosen
+from fiolab.model.manifest import ResolvedExperiment
 from fiolab.model.plan import REPEAT_SEED, SEED, Job, Setting
 from fiolab.model.record import Value
 from fiolab.model.workload import Workload
@@ -20,9 +21,11 @@ from fiolab.plan.layout import files_of, longest
 from fiolab.plan.settings import Unavailable, cpus_for, settings_for
 from fiolab.plan.templates import Templates, holds
 
+MAX_SAMPLES = 100_000
+
 
 @dataclass
-class Draft:
+class PointDraft:
     """A point on its way into a plan."""
 
     params: dict[str, Value]
@@ -45,7 +48,7 @@ class Draft:
 
 
 def _combinations(
-    chosen: Chosen, host: HostFacts, target: TargetFacts
+    chosen: ResolvedExperiment, host: HostFacts, target: TargetFacts
 ) -> Iterator[tuple[dict[str, Value], dict[str, Any]]]:
     """Each point's parameters, and all that its templates and conditions can see."""
     axes = {name: parameter.values for name, parameter in chosen.experiment.parameters.items()}
@@ -56,15 +59,17 @@ def _combinations(
             yield params, context
 
 
-def drafts(chosen: Chosen, host: HostFacts, target: TargetFacts) -> Iterator[Draft]:
+def drafts(
+    chosen: ResolvedExperiment, host: HostFacts, target: TargetFacts
+) -> Iterator[PointDraft]:
     experiment = chosen.experiment
     templates = Templates(chosen.templates)
     for params, context in _combinations(chosen, host, target):
-        draft = Draft(params)
+        draft = PointDraft(params)
         try:
             _fill(draft, chosen, templates, context)
         except Unavailable as reason:
-            draft = Draft(draft.params, skip=str(reason))
+            draft = PointDraft(draft.params, skip=str(reason))
         except ValueError as error:
             where = f" at {experiment.describe(draft.params)}" if draft.params else ""
             raise FiolabError(
@@ -83,11 +88,24 @@ def ordinary() -> tuple[HostFacts, TargetFacts]:
     return host, target
 
 
-def expected_params(chosen: Chosen) -> list[dict[str, Value]]:
+def expected_params(chosen: ResolvedExperiment) -> list[dict[str, Value]]:
     return [params for params, _ in _combinations(chosen, *ordinary())]
 
 
-def try_out(chosen: Chosen) -> None:
+def check_size(chosen: Sequence[ResolvedExperiment], targets: int) -> None:
+    samples = targets * sum(
+        one.experiment.repeats
+        * math.prod(len(p.values) for p in one.experiment.parameters.values())
+        for one in chosen
+    )
+    if samples > MAX_SAMPLES:
+        raise FiolabError(
+            f"That is {samples:,} samples on a host, and the limit is {MAX_SAMPLES:,}. "
+            "Sweep fewer values, or split the run."
+        )
+
+
+def try_out(chosen: ResolvedExperiment) -> None:
     """Renders for an ordinary host, so that faults show before a real one is touched."""
     host, target = ordinary()
     if chosen.experiment.template.lower().endswith(".fio"):
@@ -101,7 +119,9 @@ def try_out(chosen: Chosen) -> None:
             )
 
 
-def _fill(draft: Draft, chosen: Chosen, templates: Templates, context: dict[str, Any]) -> None:
+def _fill(
+    draft: PointDraft, chosen: ResolvedExperiment, templates: Templates, context: dict[str, Any]
+) -> None:
     experiment, host, target = chosen.experiment, context["host"], context["target"]
     for rule in experiment.skip:
         if holds(rule.when, context):

@@ -1,4 +1,4 @@
-"""Loads and renders job templates, and evaluates an experiment's conditions."""
+"""Renders job templates, and evaluates an experiment's conditions."""
 
 import re
 import traceback
@@ -13,14 +13,14 @@ from jinja2.filters import sync_do_sum
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from fiolab import assets, units
+from fiolab import units
 from fiolab.errors import FiolabError, suggest
 from fiolab.plan import budget
-from fiolab.plan.document import MAX_BYTES, read_text
 
 _NO_FACT = re.compile(r"'[\w.]*(Host|Target)Facts object' has no attribute '(.*)'")
 # Of the text that an error quotes.
 _LONGEST = 200
+_MAX_OUTPUT = 4 * units.MIB
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
@@ -63,24 +63,15 @@ def _environment(sources: Mapping[str, str]) -> jinja2.Environment:
     return environment
 
 
-def gather(name: str, folder: Path, sources: dict[str, str]) -> None:
-    """Adds a template and all it includes to `sources`: from the user's folder, else ours."""
-    if name in sources:
-        return
-    path = next((p for p in (folder / name, assets.TEMPLATES / name) if p.is_file()), None)
-    if path is None:
-        known = [p.name for place in (folder, assets.TEMPLATES) for p in place.glob("*.j2")]
-        raise LookupError(f"there is no template '{name}' in {folder}. {suggest(name, known)}")
-    sources[name] = read_text(path)
+def included(source: str, path: Path) -> list[str]:
+    """The names of the templates that this one includes. `path` is for messages."""
     try:
-        tree = budget.within_budget(lambda: _environment({}).parse(sources[name]))
-        included = list(meta.find_referenced_templates(tree))
+        tree = budget.within_budget(lambda: _environment({}).parse(source))
+        return list(filter(None, meta.find_referenced_templates(tree)))
     except jinja2.TemplateSyntaxError as error:
         raise FiolabError(f"{path}:{error.lineno}: {error.message}") from None
     except Exception as error:
         raise FiolabError(f"{path}: {_cause(error, {})}") from None
-    for other in filter(None, included):
-        gather(other, folder, sources)
 
 
 @cache
@@ -120,8 +111,8 @@ class Templates:
             frames = traceback.extract_tb(error.__traceback__)
             own = [f"{f.filename}:{f.lineno}" for f in frames if f.filename in self._sources]
             raise FiolabError(f"{own[-1] if own else name}: {_cause(error, context)}") from None
-        if len(text) > MAX_BYTES:
-            raise FiolabError(f"{name}: {_over(f'{units.format_size(MAX_BYTES)} of output')}")
+        if len(text) > _MAX_OUTPUT:
+            raise FiolabError(f"{name}: {_over(f'{units.format_size(_MAX_OUTPUT)} of output')}")
         return text
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from fiolab.model.finding import Finding
-from fiolab.report.sections import Section
+from fiolab.report.sections import ReportSection
 from fiolab.report.subjects import Key, Subject
 
 MAIN = 3
@@ -14,7 +14,7 @@ _BRIEF = 280
 
 @dataclass(eq=False)
 class Answer:
-    section: Section
+    section: ReportSection
     title: str
     published: str | None
     findings: list[tuple[Subject, Finding]] = field(default_factory=list)
@@ -29,7 +29,7 @@ class Answer:
 
 
 def answers(
-    findings: Iterable[Finding], sections: Sequence[Section], subjects: Mapping[Key, Subject]
+    findings: Iterable[Finding], sections: Sequence[ReportSection], subjects: Mapping[Key, Subject]
 ) -> list[Answer]:
     named = {section.name: section for section in sections}
     found: dict[tuple[str, str, str | None], Answer] = {}

@@ -9,10 +9,10 @@ from fiolab.model.chart import Chart
 from fiolab.model.record import Value
 from fiolab.report.answers import Answer
 from fiolab.report.estimates import metric_of
-from fiolab.report.sections import Section
+from fiolab.report.sections import ReportSection
 
 
-def charts(section: Section, timed: Collection[str]) -> list[dict[str, Any]]:
+def charts(section: ReportSection, timed: Collection[str]) -> list[dict[str, Any]]:
     """`timed` are the metrics that have timelines. With no chart left, the headline is drawn."""
     wanted = [each for chart in section.experiment.charts for each in (chart, _estimated(chart))]
     declared = _measured(section, wanted, timed)
@@ -29,7 +29,7 @@ def _estimated(chart: Chart) -> Chart:
 
 
 def _measured(
-    section: Section, wanted: list[Chart], timed: Collection[str]
+    section: ReportSection, wanted: list[Chart], timed: Collection[str]
 ) -> list[dict[str, Any]]:
     kept = []
     for chart in wanted:
@@ -84,7 +84,7 @@ def _single(where: Mapping[str, list[Value]]) -> dict[str, Value]:
     return {name: values[0] for name, values in where.items() if len(values) == 1}
 
 
-def chosen_workloads(section: Section, where: Mapping[str, Value]) -> set[int]:
+def chosen_workloads(section: ReportSection, where: Mapping[str, Value]) -> set[int]:
     wanted = {name: _typed(section, name, v) for name, v in where.items() if name != "repeat"}
     return {
         index
@@ -93,7 +93,7 @@ def chosen_workloads(section: Section, where: Mapping[str, Value]) -> set[int]:
     }
 
 
-def _typed(section: Section, name: str, value: Value) -> Value:
+def _typed(section: ReportSection, name: str, value: Value) -> Value:
     """`4k` is 4096 to a size."""
     if isinstance(value, str) and name in section.parameters:
         with suppress(ValueError):

@@ -5,10 +5,10 @@ import math
 import re
 from typing import get_args
 
-from fiolab.analysis.compare.judge import Comparison, Judgement
+from fiolab.analysis.compare.comparison import Comparison, Judgement
 from fiolab.analysis.compare.sides import HostTarget, Side
 from fiolab.analysis.judged import fact_key
-from fiolab.analysis.measurements import Like
+from fiolab.analysis.measurements import WorkloadKey
 from fiolab.model.verdict import outcome_of
 from fiolab.report.compare_tables import TitledTable, outline
 
@@ -61,7 +61,7 @@ def as_json(comparison: Comparison, strict: bool = False) -> str:
     return json.dumps(content, indent=1)
 
 
-def like_fields(like: Like) -> dict[str, object]:
+def like_fields(like: WorkloadKey) -> dict[str, object]:
     """Named as in an export."""
     return {
         "experiment": like.experiment,

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import get_args
 
-from fiolab.analysis.compare.judge import TAIL_NOISE, Comparison, Judgement, Pair
+from fiolab.analysis.compare.comparison import TAIL_NOISE, Comparison, Judgement, Pair
 from fiolab.analysis.compare.sides import HostTarget
-from fiolab.analysis.measurements import Like
+from fiolab.analysis.measurements import WorkloadKey
 from fiolab.model.flags import FLAGS
 from fiolab.model.metrics import METRICS
 from fiolab.units import format_number, plural
@@ -89,7 +89,7 @@ def _results(title: str, pairs: list[Pair]) -> TitledTable:
     )
 
 
-def _point(parts: Sequence[str], like: Like, job: bool) -> str:
+def _point(parts: Sequence[str], like: WorkloadKey, job: bool) -> str:
     return " ".join([*parts, *[like.job] * job, like.direction])
 
 

@@ -10,19 +10,19 @@ from typing import Any
 import yaml
 
 from fiolab.analysis.judged import goodness, judged_metrics
-from fiolab.analysis.measurements import Like, Measurement, measurements, varying
+from fiolab.analysis.measurements import Measurement, WorkloadKey, measurements, varying
 from fiolab.analysis.qualify.checks import verified_bytes
 from fiolab.errors import FiolabError
 from fiolab.model.experiment import Experiment
-from fiolab.model.manifest import Chosen
+from fiolab.model.manifest import ResolvedExperiment
 from fiolab.model.metrics import METRICS, PERCENTILES
 from fiolab.model.profile import INTACT
 from fiolab.model.record import Value
 from fiolab.model.run import Run
 from fiolab.model.workload import UNKNOWN
-from fiolab.plan import catalog
-from fiolab.plan.choose import choose
 from fiolab.plan.fio_options import objection
+from fiolab.spec import catalog
+from fiolab.spec.choose import choose
 
 
 @dataclass
@@ -105,7 +105,7 @@ def _from_imported(draft: _Draft, run: Run, sound: list[Measurement]) -> None:
 
 
 def _by_workload(found: Sequence[Measurement]) -> list[list[Measurement]]:
-    groups: dict[Like, list[Measurement]] = {}
+    groups: dict[WorkloadKey, list[Measurement]] = {}
     for each in found:
         groups.setdefault(each.like, []).append(each)
     return list(groups.values())
@@ -138,7 +138,7 @@ def _limits(
                 yield {key: given for key, given in limit.items() if given}
 
 
-def _reference(draft: _Draft, chosen: Chosen) -> str:
+def _reference(draft: _Draft, chosen: ResolvedExperiment) -> str:
     """A shipped experiment by name; any other is copied from the run."""
     shipped = chosen.name in catalog.titles("experiment")
     if shipped and choose([chosen.name])[0].definition == chosen.definition:

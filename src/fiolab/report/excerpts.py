@@ -8,7 +8,7 @@ import numpy as np
 
 from fiolab.model.result import Timeline
 from fiolab.report.charts import chosen_workloads
-from fiolab.report.sections import Section
+from fiolab.report.sections import ReportSection
 
 # For a whole report; the sections share them equally.
 JOB_FILES = 800
@@ -18,7 +18,7 @@ TIMELINE_POINTS = 100_000
 FEWEST_READINGS = 4
 
 
-def job_files(section: Section, share: float) -> dict[int, str]:
+def job_files(section: ReportSection, share: float) -> dict[int, str]:
     """By cell: each workload on one subject first, then on the others."""
     seen: Counter[int] = Counter()
     turns = []
@@ -30,7 +30,7 @@ def job_files(section: Section, share: float) -> dict[int, str]:
     return {cell: text for cell, text in texts.items() if text}
 
 
-def timelines(section: Section, share: float, featured: Collection[int]) -> dict[str, Any]:
+def timelines(section: ReportSection, share: float, featured: Collection[int]) -> dict[str, Any]:
     """Of each cell's first repeat, workload by workload: charted ones, featured ones, the rest."""
     charted = {
         workload

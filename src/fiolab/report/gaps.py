@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from fiolab.report.sections import Section
+from fiolab.report.sections import ReportSection
 from fiolab.report.subjects import Key, Subject
 
 _ORDER = ("failed", "missing", "skipped")
@@ -20,7 +20,7 @@ class Gap:
     points: dict[str, None] = field(default_factory=dict)
 
 
-def gaps(section: Section, subjects: Mapping[Key, Subject]) -> list[Gap]:
+def gaps(section: ReportSection, subjects: Mapping[Key, Subject]) -> list[Gap]:
     lacking = [sample for sample in section.samples if sample.status != "ok"]
     if not lacking:
         return []

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from fiolab.report.estimates import metric_of
-from fiolab.report.sections import Cell, Section
+from fiolab.report.sections import Cell, ReportSection
 from fiolab.report.subjects import Subject
 
 COLUMNS = 6
@@ -14,20 +14,20 @@ COLUMNS = 6
 
 @dataclass(frozen=True)
 class KeyFigure:
-    section: Section
+    section: ReportSection
     workload: int
     metric: str
     cells: dict[Subject, Cell]
 
 
-def key_figures(sections: Sequence[Section]) -> list[KeyFigure]:
+def key_figures(sections: Sequence[ReportSection]) -> list[KeyFigure]:
     """The experiments take turns at the columns."""
     offers = [_offers(section) for section in sections if section.headline]
     turns = [offer[turn] for turn in range(COLUMNS) for offer in offers if turn < len(offer)]
     return sorted(turns[:COLUMNS], key=lambda figure: figure.section.index)
 
 
-def _offers(section: Section) -> list[KeyFigure]:
+def _offers(section: ReportSection) -> list[KeyFigure]:
     """Each headline metric at its best workload; of a few named workloads, each in turn."""
     cells: list[dict[Subject, Cell]] = [{} for _ in section.workloads]
     for cell in section.cells:

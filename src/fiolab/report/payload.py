@@ -13,13 +13,13 @@ from fiolab.report.answers import Answer
 from fiolab.report.charts import charts, fits
 from fiolab.report.estimates import RANKS, metric_of
 from fiolab.report.overview import KeyFigure
-from fiolab.report.sections import Section
+from fiolab.report.sections import ReportSection
 from fiolab.report.subjects import Subject
 
 
 def payload(
     subjects: Sequence[Subject],
-    sections: Sequence[Section],
+    sections: Sequence[ReportSection],
     figures: Sequence[KeyFigure],
     answers: Sequence[Answer],
 ) -> dict[str, Any]:
@@ -54,7 +54,9 @@ def payload(
     }
 
 
-def _experiment(section: Section, steps: int, share: float, featured: set[int]) -> dict[str, Any]:
+def _experiment(
+    section: ReportSection, steps: int, share: float, featured: set[int]
+) -> dict[str, Any]:
     timelines = excerpts.timelines(section, share, featured)
     drawn = charts(section, {line["metric"] for line in timelines["lines"]})
     by_repeat = {name for c in drawn if c["x"] == "repeat" or c["repeat"] for name in c["y"]}
@@ -98,7 +100,7 @@ def _experiment(section: Section, steps: int, share: float, featured: set[int]) 
     }
 
 
-def _dimension(section: Section, name: str) -> dict[str, Any]:
+def _dimension(section: ReportSection, name: str) -> dict[str, Any]:
     """Its distinct values, and which of them each workload has. The numbers come first."""
     values = list(dict.fromkeys(workload.get(name) for workload in section.workloads))
     numbers = sorted(v for v in values if isinstance(v, int | float) and not isinstance(v, bool))
@@ -115,7 +117,7 @@ def _dimension(section: Section, name: str) -> dict[str, Any]:
     }
 
 
-def _figures(section: Section) -> dict[str, dict[str, Any]]:
+def _figures(section: ReportSection) -> dict[str, dict[str, Any]]:
     if not section.metrics:
         return {}
     table = np.empty((len(section.metrics), 3, len(section.cells)))

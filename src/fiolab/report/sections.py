@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from fiolab.analysis.measurements import Like, Measurement, measurements, varying
+from fiolab.analysis.measurements import Measurement, WorkloadKey, measurements, varying
 from fiolab.model.experiment import Experiment
 from fiolab.model.params import params_key
 from fiolab.model.record import Value
@@ -30,7 +30,7 @@ class Cell:
         return self.estimates.measurement
 
 
-class Section:
+class ReportSection:
     """A workload is one job and direction of one point: only its cells are ever ranked or merged.
 
     Where the runs define the experiment differently, `definition` is one more dimension.
@@ -47,7 +47,7 @@ class Section:
         self.parameters = {k: p for version in versions for k, p in version.parameters.items()}
         self.samples: list[Sample] = [s for r in runs for s in r.samples if s.experiment == name]
         measured = measurements(r for run in runs for r in run.rows if r.sample.experiment == name)
-        examples: dict[Like, Measurement] = {}
+        examples: dict[WorkloadKey, Measurement] = {}
         for measurement in measured:
             examples.setdefault(measurement.like, measurement)
         position = {like: number for number, like in enumerate(examples)}
@@ -161,7 +161,7 @@ def _telling(workloads: Sequence[Mapping[str, Value]], names: Sequence[str]) -> 
     return chosen
 
 
-def sections(runs: Sequence[Run], subjects: Mapping[Key, Subject]) -> list[Section]:
+def sections(runs: Sequence[Run], subjects: Mapping[Key, Subject]) -> list[ReportSection]:
     names = [name for run in runs for name in run.manifest.experiments]
     names += (sample.experiment for run in runs for sample in run.samples)
-    return [Section(n, name, runs, subjects) for n, name in enumerate(dict.fromkeys(names))]
+    return [ReportSection(n, name, runs, subjects) for n, name in enumerate(dict.fromkeys(names))]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fiolab.analysis.measurements import Like
+from fiolab.analysis.measurements import WorkloadKey
 from fiolab.analysis.trend.result import Change, Series, Trend
 from fiolab.model.metrics import METRICS
 
@@ -15,10 +15,10 @@ _STEPS = {"ns": ("ns", "µs", "ms", "s"), "B/s": ("B/s", "kB/s", "MB/s", "GB/s")
 
 def charts(trend: Trend) -> dict[str, Any]:
     """Standing regressions come first, and what is no longer measured last."""
-    groups: dict[tuple[Like, str], list[Series]] = defaultdict(list)
+    groups: dict[tuple[WorkloadKey, str], list[Series]] = defaultdict(list)
     for series in trend.series:
         groups[series.like, series.metric].append(series)
-    points: dict[str, dict[Like, tuple[str, ...]]] = defaultdict(dict)
+    points: dict[str, dict[WorkloadKey, tuple[str, ...]]] = defaultdict(dict)
     for (like, _), own in groups.items():
         points[like.experiment][like] = own[0].point
     positions = {night.id: position for position, night in enumerate(trend.nights)}
@@ -30,7 +30,7 @@ def charts(trend: Trend) -> dict[str, Any]:
 
 
 def _chart(
-    own: list[Series], points: dict[Like, tuple[str, ...]], positions: dict[str, int]
+    own: list[Series], points: dict[WorkloadKey, tuple[str, ...]], positions: dict[str, int]
 ) -> dict[str, Any]:
     like, metric = own[0].like, METRICS[own[0].metric]
     shared = set.intersection(*map(set, points.values()))

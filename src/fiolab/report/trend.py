@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 
 from fiolab.analysis.judged import fact_key
-from fiolab.analysis.trend.night import flag_names
+from fiolab.analysis.trend.detector import LEAST_HISTORY
 from fiolab.analysis.trend.result import Alert, Cause, Change, Series, Trend
-from fiolab.analysis.trend.watch import LEAST_HISTORY
+from fiolab.analysis.trend.run_summary import flag_names
 from fiolab.model.flags import FLAGS
 from fiolab.model.metrics import METRICS
 from fiolab.model.verdict import outcome_of

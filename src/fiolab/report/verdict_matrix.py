@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from markupsafe import Markup
 
-from fiolab.analysis.qualify.judge import judge
+from fiolab.analysis.qualify.verdict import judge
 from fiolab.model.profile import Profile
 from fiolab.model.run import Run
 from fiolab.model.verdict import OUTCOMES, Verdict

@@ -1,1 +1,1 @@
-"""Compares two sides point by point. `judge.compare` is the way in."""
+"""Compares two sides point by point. `comparison.compare` is the way in."""

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from fiolab.analysis.judged import circumstances, gaps
-from fiolab.analysis.measurements import Like, Measurement, measurements
+from fiolab.analysis.measurements import Measurement, WorkloadKey, measurements
 from fiolab.errors import FiolabError, suggest
 from fiolab.model.experiment import Experiment
 from fiolab.model.params import ParamsKey, params_key
@@ -64,9 +64,11 @@ class Side:
         }
 
     @cached_property
-    def measured(self) -> dict[HostTarget, dict[Like, list[Measurement]]]:
+    def measured(self) -> dict[HostTarget, dict[WorkloadKey, list[Measurement]]]:
         """A measurement for each run that has the point."""
-        found: dict[HostTarget, dict[Like, list[Measurement]]] = {place: {} for place in self.facts}
+        found: dict[HostTarget, dict[WorkloadKey, list[Measurement]]] = {
+            place: {} for place in self.facts
+        }
         for run in self.runs:
             for each in measurements(run.rows):
                 if self._holds(each.host, each.target):
@@ -85,7 +87,7 @@ class Side:
             f"{run.name}: {gap}" for run in self.runs for gap in gaps(run, self.host, self.target)
         ]
 
-    def lacks(self, place: HostTarget, like: Like) -> str:
+    def lacks(self, place: HostTarget, like: WorkloadKey) -> str:
         """Why this side has no measurement like the other side's."""
         if sample := self._points.get((place, like.experiment, like.params)):
             if sample.definition != like.definition:

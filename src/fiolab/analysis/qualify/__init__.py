@@ -1,1 +1,1 @@
-"""Judges a run against a profile. `judge.judge` is the way in."""
+"""Judges a run against a profile. `verdict.judge` is the way in."""

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fiolab.analysis.intervals import Interval
-from fiolab.analysis.looks import Looks
 from fiolab.analysis.qualify.matching import Match
+from fiolab.analysis.sequential import Looks
 from fiolab.model.flags import FLAGS
 from fiolab.model.manifest import Manifest
 from fiolab.model.metrics import PERCENTILES

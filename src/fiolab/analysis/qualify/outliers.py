@@ -7,7 +7,7 @@ from statistics import median
 
 from fiolab.analysis.intervals import Interval
 from fiolab.analysis.judged import describe, goodness, judged_metrics
-from fiolab.analysis.measurements import Like, Measurement, measurements
+from fiolab.analysis.measurements import Measurement, WorkloadKey, measurements
 from fiolab.analysis.qualify.devices import Device
 from fiolab.model.experiment import Experiment
 from fiolab.model.verdict import Outlier
@@ -22,7 +22,7 @@ _MAD = 1.4826
 
 
 def outliers(fleet: Sequence[Device]) -> dict[Device, list[Outlier]]:
-    groups: dict[tuple[object, Like], list[tuple[Device, Measurement]]] = {}
+    groups: dict[tuple[object, WorkloadKey], list[tuple[Device, Measurement]]] = {}
     for device in fleet:
         samples = [s for point in device.points for s in point] if device.kind else []
         for each in measurements(row for sample in samples for row in sample.rows()):
@@ -51,13 +51,13 @@ def outliers(fleet: Sequence[Device]) -> dict[Device, list[Outlier]]:
     return found
 
 
-def _swept(likes: Iterable[Like]) -> set[tuple[str, str]]:
+def _swept(likes: Iterable[WorkloadKey]) -> set[tuple[str, str]]:
     """The parameters that vary, each with its experiment."""
     values = {(like.experiment, *pair) for like in likes for pair in like.params}
     return {key for key, count in Counter(each[:2] for each in values).items() if count > 1}
 
 
-def _workload(like: Like, experiment: Experiment | None, swept: set[tuple[str, str]]) -> str:
+def _workload(like: WorkloadKey, experiment: Experiment | None, swept: set[tuple[str, str]]) -> str:
     params = {name: value for name, value in like.params if (like.experiment, name) in swept}
     direction = [] if like.direction in str(params.get("rw")) else [like.direction]
     return " ".join([like.experiment, *describe(experiment, params), *direction])

@@ -1,1 +1,1 @@
-"""Finds lasting changes in a history of runs. `judge.find_trend` is the way in."""
+"""Finds lasting changes in a history of runs. `replay.find_trend` is the way in."""

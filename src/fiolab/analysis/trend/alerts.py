@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from fiolab.analysis.judged import differences
+from fiolab.analysis.trend.changepoint import GRADUALLY
 from fiolab.analysis.trend.departure import Departure
-from fiolab.analysis.trend.night import Night, flag_names
 from fiolab.analysis.trend.result import Alert, Cause, Change, Series
-from fiolab.analysis.trend.shapes import GRADUALLY
+from fiolab.analysis.trend.run_summary import Night, flag_names
 
 # A small step is hard to date, so its cause is sought up to this many nights either way.
 _NEAR = 3

@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from fiolab.analysis.measurements import Like
+from fiolab.analysis.measurements import WorkloadKey
 from fiolab.analysis.trend.departure import State
-from fiolab.analysis.trend.night import Night
+from fiolab.analysis.trend.run_summary import Night
 from fiolab.errors import Exit
 from fiolab.model.arrays import Floats, Integers
 from fiolab.store.accepted import Accepted
@@ -26,7 +26,7 @@ class Cause(NamedTuple):
 class Suspect(NamedTuple):
     host: str
     target: str
-    like: Like
+    like: WorkloadKey
 
 
 @dataclass(eq=False)
@@ -35,7 +35,7 @@ class Series:
 
     host: str
     target: str
-    like: Like
+    like: WorkloadKey
     metric: str
     # The parameters, for people.
     point: tuple[str, ...]

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from fiolab.analysis.measurements import Like
-from fiolab.analysis.trend.night import Night
+from fiolab.analysis.measurements import WorkloadKey
 from fiolab.analysis.trend.result import Series
+from fiolab.analysis.trend.run_summary import Night
 from fiolab.model.arrays import Floats, Integers
 
 # A series' code is its target's number times this, plus its column's.
@@ -23,7 +23,7 @@ class Table:
         for run in ordered:
             self._again.setdefault(run.remeasures, []).append(run)
         self._places: dict[tuple[str, str], int] = {}
-        self._columns: dict[tuple[Like, str], int] = {}
+        self._columns: dict[tuple[WorkloadKey, str], int] = {}
         self._cells = [self._measured(night) for night in self.nights]
         self._codes = np.zeros(0, np.int64)
         self.series = self._split() if any(len(codes) for codes, _, _ in self._cells) else []

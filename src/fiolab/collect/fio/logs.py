@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from fiolab.collect.fio.log_merge import Series, mean_over_time, rate_over_time
 from fiolab.collect.fio.output import Unreadable
 from fiolab.collect.fio.rows import read_series
-from fiolab.collect.fio.windows import Series, mean_over_time, rate_over_time
 from fiolab.model.result import Direction, Timeline
 
 METRICS = {"bw": "bytes_per_s", "iops": "iops", "clat": "clat_mean_ns", "lat": "lat_mean_ns"}

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from fiolab.collect.fio.log_merge import Column, Series
 from fiolab.collect.fio.output import Unreadable
 from fiolab.collect.fio.text import read_blocks
-from fiolab.collect.fio.windows import Column, Series
 from fiolab.model.result import Direction
 
 _DIRECTIONS: tuple[Direction, ...] = ("read", "write", "trim")

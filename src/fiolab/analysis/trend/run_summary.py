@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fiolab.analysis.judged import circumstances, describe, gaps, judged_metrics
-from fiolab.analysis.measurements import Like, measurements
+from fiolab.analysis.measurements import WorkloadKey, measurements
 from fiolab.model.arrays import Floats, Integers
 from fiolab.model.flags import FLAGS
 from fiolab.model.run import Run
@@ -18,7 +18,7 @@ _BITS = {flag: 1 << place for place, flag in enumerate(FLAGS)}
 
 
 class Column(NamedTuple):
-    like: Like
+    like: WorkloadKey
     metric: str
     # The parameters, for people.
     point: tuple[str, ...]
@@ -58,7 +58,7 @@ class Night:
         rows = {place: row for row, place in enumerate(facts)}
         experiments = run.manifest.experiments
         columns: list[Column] = []
-        spans: dict[Like, range] = {}
+        spans: dict[WorkloadKey, range] = {}
         cells = []
         for each in measurements(run.rows):
             like = each.like

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from fiolab.collect.fio.logs import METRICS, Logs, read_logs, timelines_of
-from fiolab.collect.imports.jobs import EXPERIMENT, FLAGS, digest
+from fiolab.collect.importer.jobs import EXPERIMENT, FLAGS, digest
 from fiolab.model.metrics import PERCENTILES
 from fiolab.model.result import Direction, Result, Timeline
 from fiolab.model.run import Row, Sample

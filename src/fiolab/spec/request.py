@@ -9,11 +9,11 @@ from fiolab.errors import FiolabError
 from fiolab.model.experiment import Scale
 from fiolab.model.manifest import Manifest
 from fiolab.model.profile import FEWEST_SAMPLES
-from fiolab.plan import catalog
-from fiolab.plan.choose import choose
-from fiolab.plan.document import Document
-from fiolab.plan.limits import read_profile
-from fiolab.plan.profiles import is_profile
+from fiolab.spec import catalog
+from fiolab.spec.choose import choose
+from fiolab.spec.document import Document
+from fiolab.spec.limits import read_profile
+from fiolab.spec.profiles import is_profile
 from fiolab.store.folder import new_run_id
 
 

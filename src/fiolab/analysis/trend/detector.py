@@ -9,9 +9,9 @@ import math
 import numpy as np
 
 from fiolab.analysis.noise import LEAST_NOISE, Pool
-from fiolab.analysis.trend import shapes
+from fiolab.analysis.trend import changepoint
+from fiolab.analysis.trend.changepoint import CLIP, GRADUALLY, MEMORY
 from fiolab.analysis.trend.departure import Departure, State
-from fiolab.analysis.trend.shapes import CLIP, GRADUALLY, MEMORY
 from fiolab.model.arrays import Floats, Integers
 
 LEAST_HISTORY = 5
@@ -103,15 +103,15 @@ class Watch:
     def _judge(self, night: int, rows: Integers, again: Floats, pool: Pool, tests: int) -> None:
         squares = self._squares.table[rows]
         known = np.isfinite(squares)
-        own = known.astype(float) @ shapes.QUIET
-        variance, freedom = pool.moderate(np.where(known, squares, 0) @ shapes.QUIET, own)
+        own = known.astype(float) @ changepoint.QUIET
+        variance, freedom = pool.moderate(np.where(known, squares, 0) @ changepoint.QUIET, own)
         variance = np.maximum(variance, LEAST_NOISE**2)
         freedom[own < LEAST_HISTORY - 1] = 0
 
         def detect(places: Integers) -> Integers:
             normal = self._normal.table[rows[places]]
             least = self._least[rows[0]]  # One kind is one metric.
-            return shapes.detect(normal, variance[places], freedom[places], tests, least)
+            return changepoint.detect(normal, variance[places], freedom[places], tests, least)
 
         signs = detect(np.arange(len(rows)))
         for place in np.flatnonzero(signs):
@@ -130,14 +130,14 @@ class Watch:
     def _repeats(self, row: int, variance: float, again: float) -> bool:
         """Whether a second figure shows half the drop. It joins the first, or else replaces it."""
         normal = self._normal.table[row]
-        fit = shapes.locate(normal, variance, -1)
+        fit = changepoint.locate(normal, variance, -1)
         repeats = again < (fit.before + fit.after) / 2
         normal[-1] = (normal[-1] + again) / 2 if repeats else again
         return repeats
 
     def _depart(self, row: int, night: int, sign: int, variance: float, confirmed: bool) -> None:
         normal, nights = self._normal.table[row], self._nights.table[row]
-        fit = shapes.locate(normal, variance, sign)
+        fit = changepoint.locate(normal, variance, sign)
         if sign * (fit.after - fit.before) <= self._least[row][sign > 0]:
             return
         departure = Departure(

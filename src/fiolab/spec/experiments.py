@@ -6,18 +6,19 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from fiolab import assets
 from fiolab.errors import FiolabError, suggest
 from fiolab.model.chart import Chart
 from fiolab.model.experiment import Experiment
 from fiolab.model.facts import TargetFacts
-from fiolab.model.manifest import Chosen
+from fiolab.model.manifest import ResolvedExperiment
 from fiolab.model.metrics import METRICS, metric
 from fiolab.model.parameter import Parameter
 from fiolab.model.record import Value
 from fiolab.plan import jobfile, templates
-from fiolab.plan.document import Document, Place, read_text
-from fiolab.plan.findings import check_findings
 from fiolab.plan.settings import SETTINGS
+from fiolab.spec.document import Document, Place, read_text
+from fiolab.spec.findings import check_findings
 
 _BUILT_IN = ("job", "direction", "repeat")
 _RESERVED = (*_BUILT_IN, "host", "target", "seed", "repeat_seed", "min", "max")
@@ -30,7 +31,7 @@ def parse_values(parameter: Parameter, texts: Sequence[Value]) -> list[Value]:
     return list(dict.fromkeys(parameter.parse(str(text)) for text in texts))
 
 
-def read_job_file(path: Path) -> Chosen:
+def read_job_file(path: Path) -> ResolvedExperiment:
     """A plain fio job file, as an experiment without parameters."""
     text = read_text(path)
     jobfile.parse(text, str(path))
@@ -47,7 +48,7 @@ def read_job_file(path: Path) -> Chosen:
     return _chosen(path, experiment, {path.name: text})
 
 
-def read_experiment(document: Document) -> Chosen:
+def read_experiment(document: Document) -> ResolvedExperiment:
     _declare_settings(document)
     experiment = document.read_as(Experiment)
     _type_values(document, experiment)
@@ -60,13 +61,26 @@ def read_experiment(document: Document) -> Chosen:
     for key in ("template", "prepare", "warm_up"):
         try:
             if name := getattr(experiment, key):
-                templates.gather(name, document.path.parent, sources)
+                _gather(name, document.path.parent, sources)
         except LookupError as error:
             raise document.error((key,), str(error)) from None
     return _chosen(document.path, experiment, sources)
 
 
-def _chosen(path: Path, experiment: Experiment, sources: dict[str, str]) -> Chosen:
+def _gather(name: str, folder: Path, sources: dict[str, str]) -> None:
+    """Adds a template and all it includes to `sources`: from the user's folder, else ours."""
+    if name in sources:
+        return
+    path = next((p for p in (folder / name, assets.TEMPLATES / name) if p.is_file()), None)
+    if path is None:
+        known = [p.name for place in (folder, assets.TEMPLATES) for p in place.glob("*.j2")]
+        raise LookupError(f"there is no template '{name}' in {folder}. {suggest(name, known)}")
+    sources[name] = read_text(path)
+    for other in templates.included(sources[name], path):
+        _gather(other, folder, sources)
+
+
+def _chosen(path: Path, experiment: Experiment, sources: dict[str, str]) -> ResolvedExperiment:
     """The digest passes over comments, spacing and prose, which change no measurement."""
     shape = [
         [
@@ -77,7 +91,9 @@ def _chosen(path: Path, experiment: Experiment, sources: dict[str, str]) -> Chos
         for source in sources.values()
     ]
     digest = hashlib.sha256(json.dumps([shape, experiment.defragment]).encode()).hexdigest()
-    return Chosen(name=path.stem, definition=digest[:12], experiment=experiment, templates=sources)
+    return ResolvedExperiment(
+        name=path.stem, definition=digest[:12], experiment=experiment, templates=sources
+    )
 
 
 def _declare_settings(document: Document) -> None:

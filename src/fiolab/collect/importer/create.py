@@ -8,12 +8,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from fiolab import __version__
-from fiolab.collect.imported import REFUSED, assemble
-from fiolab.collect.imports.experiment import describe
-from fiolab.collect.imports.hosts import absolute, name_hosts
-from fiolab.collect.imports.jobs import EXPERIMENT, digest
-from fiolab.collect.imports.sources import Source, Sources
-from fiolab.model.manifest import Chosen, ImportedFile, Manifest
+from fiolab.collect.importer.experiment import describe
+from fiolab.collect.importer.hosts import absolute, name_hosts
+from fiolab.collect.importer.jobs import EXPERIMENT, digest
+from fiolab.collect.importer.load import REFUSED, assemble
+from fiolab.collect.importer.sources import Source, Sources
+from fiolab.model.manifest import ImportedFile, Manifest, ResolvedExperiment
 from fiolab.model.run import Run
 from fiolab.store.files import write_whole
 from fiolab.store.folder import RunFolder, file_name, new_run_id
@@ -53,7 +53,9 @@ def create_run(
         read = [(file, source.outputs) for file, source in zip(files, sources.read, strict=True)]
         run = assemble(folder, manifest, printable(absolute(out).name), read, problems)
         experiment = describe(run.samples)
-        manifest.chosen = [Chosen(name=EXPERIMENT, definition=digest([]), experiment=experiment)]
+        manifest.chosen = [
+            ResolvedExperiment(name=EXPERIMENT, definition=digest([]), experiment=experiment)
+        ]
         folder.write_manifest(manifest)
         if write_report:
             write_report([run], folder.report)

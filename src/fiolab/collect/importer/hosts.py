@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from fiolab.collect.imports.sources import Source
+from fiolab.collect.importer.sources import Source
 
 # Folders such as 4k, randrw70, qd32 and run-2 sort one host's results.
 _SORTING = re.compile(

@@ -1,21 +1,18 @@
 """Turns names, files and `--set` into the experiments of a run, with their final values."""
 
-import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from fiolab.errors import FiolabError, suggest
 from fiolab.model.experiment import Scale
-from fiolab.model.manifest import Chosen
+from fiolab.model.manifest import ResolvedExperiment
 from fiolab.model.record import Value
 from fiolab.model.suite import Suite
-from fiolab.plan import catalog, experiments
-from fiolab.plan.document import Document, Place
-from fiolab.plan.points import try_out
-from fiolab.plan.profiles import is_profile, profile_suite
+from fiolab.plan.points import check_size, try_out
 from fiolab.plan.settings import SETTINGS
-
-MAX_SAMPLES = 100_000
+from fiolab.spec import catalog, experiments
+from fiolab.spec.document import Document, Place
+from fiolab.spec.profiles import is_profile, profile_suite
 
 
 def choose(
@@ -24,7 +21,7 @@ def choose(
     values: Mapping[str, Sequence[str]] | None = None,
     repeats: int | None = None,
     base: Path = Path(),
-) -> list[Chosen]:
+) -> list[ResolvedExperiment]:
     """Later wins: a parameter's own values, the scale's, a suite's, then `values`."""
     found = [pair for name in what for pair in _load(catalog.find(name, base), scale, ())]
     chosen = [one for one, _ in found]
@@ -45,27 +42,16 @@ def choose(
     return chosen
 
 
-def check_size(chosen: Sequence[Chosen], targets: int) -> None:
-    samples = targets * sum(
-        one.experiment.repeats
-        * math.prod(len(p.values) for p in one.experiment.parameters.values())
-        for one in chosen
-    )
-    if samples > MAX_SAMPLES:
-        raise FiolabError(
-            f"That is {samples:,} samples on a host, and the limit is {MAX_SAMPLES:,}. "
-            "Sweep fewer values, or split the run."
-        )
-
-
-def _repeat(chosen: Sequence[Chosen], repeats: int | None) -> None:
+def _repeat(chosen: Sequence[ResolvedExperiment], repeats: int | None) -> None:
     """A single pass that fills the device is repeated only if nothing else can be meant."""
     every = [one.experiment for one in chosen]
     for experiment in [e for e in every if not (e.heavy and e.repeats == 1)] or every:
         experiment.repeats = repeats or experiment.repeats
 
 
-def _load(path: Path, scale: Scale, within: tuple[Path, ...]) -> list[tuple[Chosen, Path]]:
+def _load(
+    path: Path, scale: Scale, within: tuple[Path, ...]
+) -> list[tuple[ResolvedExperiment, Path]]:
     if path.suffix.lower() == ".fio":
         return [(experiments.read_job_file(path), path)]
     document = Document(path)
@@ -81,7 +67,7 @@ def _load(path: Path, scale: Scale, within: tuple[Path, ...]) -> list[tuple[Chos
 
 def _load_suite(
     document: Document, scale: Scale, within: tuple[Path, ...]
-) -> list[tuple[Chosen, Path]]:
+) -> list[tuple[ResolvedExperiment, Path]]:
     found = []
     suite = profile_suite(document) if is_profile(document) else document.read_as(Suite)
     for index, entry in enumerate(suite.experiments):
@@ -111,7 +97,10 @@ def _load_suite(
 
 
 def _apply(
-    document: Document, place: Place, chosen: list[Chosen], values: Mapping[str, list[Value]]
+    document: Document,
+    place: Place,
+    chosen: list[ResolvedExperiment],
+    values: Mapping[str, list[Value]],
 ) -> None:
     for name, texts in values.items():
         try:
@@ -120,7 +109,7 @@ def _apply(
             raise document.error((*place, name), str(error)) from None
 
 
-def _override(chosen: Sequence[Chosen], name: str, texts: Sequence[Value]) -> None:
+def _override(chosen: Sequence[ResolvedExperiment], name: str, texts: Sequence[Value]) -> None:
     declared = [one.experiment.parameters for one in chosen]
     if name in SETTINGS:
         for parameters in declared:

@@ -9,8 +9,8 @@ from fiolab.model.finding import EXTREMES, OUTCOMES, FindingSpec
 from fiolab.model.metrics import METRICS, metric
 from fiolab.model.parameter import Parameter
 from fiolab.model.record import Value
-from fiolab.plan.document import Document, Place
 from fiolab.plan.settings import SETTINGS
+from fiolab.spec.document import Document, Place
 
 _NUMERIC = ("size", "rate", "seconds", "int", "number")
 _OWNERS = dict.fromkeys(("of", "against", "best", "show", "proof"), "ratio") | {

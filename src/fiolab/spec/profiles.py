@@ -8,8 +8,8 @@ from fiolab.errors import FiolabError
 from fiolab.model.profile import FEWEST_SAMPLES, INTACT, MOST_SAMPLES
 from fiolab.model.record import Record, Value
 from fiolab.model.suite import Suite, SuiteEntry
-from fiolab.plan import catalog
-from fiolab.plan.document import Document
+from fiolab.spec import catalog
+from fiolab.spec.document import Document
 
 
 class WrittenLimit(Record):

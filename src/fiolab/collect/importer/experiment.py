@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from fiolab.collect.imports.points import SECONDS, SIZES
+from fiolab.collect.importer.points import SECONDS, SIZES
 from fiolab.model.chart import Chart
 from fiolab.model.experiment import Experiment
 from fiolab.model.metrics import METRICS

@@ -8,12 +8,12 @@ import numpy as np
 
 from fiolab.analysis.judged import goodness
 from fiolab.analysis.trend import alerts
+from fiolab.analysis.trend.changepoint import GRADUALLY
 from fiolab.analysis.trend.departure import Departure
-from fiolab.analysis.trend.night import Night
+from fiolab.analysis.trend.detector import LEAST_HISTORY, Watch
 from fiolab.analysis.trend.result import Change, Series, Trend
-from fiolab.analysis.trend.shapes import GRADUALLY
+from fiolab.analysis.trend.run_summary import Night
 from fiolab.analysis.trend.table import Table
-from fiolab.analysis.trend.watch import LEAST_HISTORY, Watch
 from fiolab.store.accepted import Accepted
 
 MIN_CHANGE = 0.03

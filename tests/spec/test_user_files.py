@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fiolab.errors import FiolabError
-from fiolab.plan import catalog, jobfile
-from fiolab.plan.choose import choose
-from fiolab.plan.document import Document
+from fiolab.plan import jobfile
+from fiolab.spec import catalog
+from fiolab.spec.choose import choose
+from fiolab.spec.document import Document
 from tests.hosts import plan_for
 
 EXPERIMENT = """\

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fiolab.collect.fio.clones import merge_results
 from fiolab.collect.fio.output import Entry, Output
-from fiolab.collect.imports import points
+from fiolab.collect.importer import points
 from fiolab.model.record import Value
 from fiolab.model.run import Sample
 

@@ -3,14 +3,14 @@ from pathlib import Path
 
 import pytest
 
-from fiolab.analysis.qualify.judge import judge
+from fiolab.analysis.qualify.verdict import judge
 from fiolab.errors import FiolabError
 from fiolab.model.profile import Profile
-from fiolab.plan import catalog
-from fiolab.plan.choose import choose
-from fiolab.plan.limits import read_profile
-from fiolab.plan.requirements import parse_requirement
 from fiolab.report.derive import derive
+from fiolab.spec import catalog
+from fiolab.spec.choose import choose
+from fiolab.spec.limits import read_profile
+from fiolab.spec.requirements import parse_requirement
 from tests.profiles import profile_run, write_profile
 from tests.synthetic import make_host
 

@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from fiolab.collect.fio.logs import LogName, log_name, read_timelines
-from fiolab.collect.imports.jobs import Job
-from fiolab.collect.imports.logged import logged_sample
+from fiolab.collect.importer.jobs import Job
+from fiolab.collect.importer.logged import logged_sample
 from fiolab.model.run import Sample
 
 _LOGS_MICROSECONDS = re.compile(r"fio[- ]2\.(?!99)")

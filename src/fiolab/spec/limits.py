@@ -7,20 +7,20 @@ from typing import NamedTuple
 from fiolab.errors import FiolabError, suggest
 from fiolab.model import metrics
 from fiolab.model.experiment import Experiment
-from fiolab.model.manifest import Chosen
+from fiolab.model.manifest import ResolvedExperiment
 from fiolab.model.params import params_key
 from fiolab.model.profile import INTACT, Limit, LimitSubject, Profile, verifies
 from fiolab.model.record import Value
 from fiolab.model.workload import Workload
 from fiolab.plan import jobfile
-from fiolab.plan.choose import choose
-from fiolab.plan.document import Document, Place
-from fiolab.plan.experiments import parse_values
 from fiolab.plan.points import expected_params, ordinary
-from fiolab.plan.profiles import WrittenLimit, WrittenProfile, is_profile
-from fiolab.plan.requirements import parse_requirement
 from fiolab.plan.settings import SETTINGS
 from fiolab.plan.templates import Templates
+from fiolab.spec.choose import choose
+from fiolab.spec.document import Document, Place
+from fiolab.spec.experiments import parse_values
+from fiolab.spec.profiles import WrittenLimit, WrittenProfile, is_profile
+from fiolab.spec.requirements import parse_requirement
 
 
 class _Candidate(NamedTuple):
@@ -49,7 +49,9 @@ def read_profile(path: Path) -> Profile:
 
 
 def _resolve(
-    document: Document, written: Sequence[WrittenLimit], chosen: Mapping[str, list[Chosen]]
+    document: Document,
+    written: Sequence[WrittenLimit],
+    chosen: Mapping[str, list[ResolvedExperiment]],
 ) -> list[Limit]:
     """`chosen` is by scale. A limit that selects several points becomes one limit for each."""
     candidates = list(_candidates(chosen))
@@ -87,7 +89,7 @@ def _resolve(
     return list(limits.values())
 
 
-def _candidates(chosen: Mapping[str, list[Chosen]]) -> Iterator[_Candidate]:
+def _candidates(chosen: Mapping[str, list[ResolvedExperiment]]) -> Iterator[_Candidate]:
     points = [(one, params) for one in chosen["standard"] for params in expected_params(one)]
     scaled = {
         (one.name, name)

@@ -7,9 +7,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from fiolab.collect.fio.output import Output, Unreadable
-from fiolab.collect.imports.jobs import Job, read_jobs
-from fiolab.collect.imports.logs import give_out_logs
-from fiolab.collect.imports.sources import read_file
+from fiolab.collect.importer.jobs import Job, read_jobs
+from fiolab.collect.importer.logs import give_out_logs
+from fiolab.collect.importer.sources import read_file
 from fiolab.model.facts import HostFacts
 from fiolab.model.manifest import ImportedFile, Manifest
 from fiolab.model.run import Host, Run, Sample, Target

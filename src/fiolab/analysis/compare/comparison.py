@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from fiolab.analysis.compare.ratios import Ratio, Runs, ratios
 from fiolab.analysis.compare.sides import HostTarget, Side, facing
 from fiolab.analysis.judged import THROUGHPUT, describe, differences, goodness, judged_metrics
-from fiolab.analysis.measurements import Like, Measurement
+from fiolab.analysis.measurements import Measurement, WorkloadKey
 from fiolab.errors import Exit, FiolabError, suggest
 from fiolab.model.flags import FLAGS
 from fiolab.model.metrics import METRICS
@@ -25,7 +25,7 @@ class Pair:
 
     a: HostTarget
     b: HostTarget
-    like: Like
+    like: WorkloadKey
     point: tuple[str, ...]
     metric: str
     ratio: Ratio
@@ -40,7 +40,7 @@ class Unpaired:
 
     side: Literal["A", "B"]
     place: HostTarget
-    like: Like
+    like: WorkloadKey
     point: tuple[str, ...]
     reason: str
 

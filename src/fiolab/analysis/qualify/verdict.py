@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from statistics import fmean, median
 
-from fiolab.analysis.looks import ONE_LOOK, Looks
 from fiolab.analysis.qualify import checks
 from fiolab.analysis.qualify.devices import Device, devices
 from fiolab.analysis.qualify.matching import Match
 from fiolab.analysis.qualify.outliers import outliers
+from fiolab.analysis.sequential import ONE_LOOK, Looks
 from fiolab.errors import suggest
 from fiolab.model.manifest import Manifest
 from fiolab.model.profile import INTACT, MOST_SAMPLES, Limit, Profile

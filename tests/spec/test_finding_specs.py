@@ -1,7 +1,7 @@
 import pytest
 
 from fiolab.errors import FiolabError
-from fiolab.plan.choose import choose
+from fiolab.spec.choose import choose
 
 HEAD = """\
 title: Mine

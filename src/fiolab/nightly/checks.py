@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from fiolab.analysis.qualify.judge import judge
+from fiolab.analysis.qualify.verdict import judge
 from fiolab.analysis.trend import alerts
 from fiolab.analysis.trend.result import Change, Trend
 from fiolab.model.nightly import MEASUREMENT, TREND, Alarm, NightCheck, NightRecord, NightStatus
