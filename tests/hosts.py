@@ -9,11 +9,11 @@ from pathlib import Path
 import yaml
 
 from fiolab.collect.load import load_run
+from fiolab.engine.request import RunRequest
 from fiolab.model.plan import HostEntry, TargetEntry
 from fiolab.model.run import Host, Target
 from fiolab.plan.planner import make_plan
 from fiolab.plan.points import ordinary
-from fiolab.spec.request import new_manifest
 
 # A sweep of one short point, for tests of everything but the measurement.
 TINY = ["sweep", "--set", "rw=randread", "--set", "size=1m", "--set", "runtime=0.25"]
@@ -85,13 +85,15 @@ def processes_using(text, folder=None):
     return found
 
 
+def manifest_for(what, values=None, scale="quick", **changed):
+    request = RunRequest.from_values({"what": what, "scale": scale, "set": values})
+    return request.manifest().model_copy(update=changed)
+
+
 def plan_for(what, values=None, *, host=None, target=None, entry=None, scale="quick", **request):
     """The plan for an ordinary host, with these facts changed."""
-    manifest = new_manifest(
-        [str(what)], scale, {k: v.split(",") for k, v in (values or {}).items()}
-    )
     consent = {key: request.pop(key, []) for key in ("allow_erase", "erase_contents")}
-    manifest = manifest.model_copy(update=request)
+    manifest = manifest_for(what, values, scale, **request)
     host_facts, target_facts = ordinary()
     vars(host_facts).update(host or {})
     vars(target_facts).update({"writable": True, "readable": True} | (target or {}))

@@ -3,11 +3,12 @@
 import itertools
 from functools import cache
 
+from fiolab.engine.request import RunRequest
+from fiolab.engine.strategies import revise
 from fiolab.model.run import Sample
 from fiolab.plan import jobfile
 from fiolab.plan.points import expected_params, ordinary
 from fiolab.plan.templates import Templates
-from fiolab.spec.request import new_manifest
 from tests.synthetic import make_result, make_run
 
 READS = "{experiment: sweep, set: {rw: randread}}"
@@ -21,21 +22,23 @@ def write_profile(folder, *limits, experiments=READS, more="", name="mine.yml"):
     return path
 
 
-@cache
-def _shipped(name, **asked):
-    return new_manifest([name], **asked)
+def _manifest(what, values=None, **asked):
+    return RunRequest(what=[str(what)], set=values or {}, **asked).manifest()
+
+
+_shipped = cache(_manifest)
 
 
 def profile_run(what, iops=1000.0, hosts=1, count=None, **asked):
     """`iops` is a number, a list by repeat, or a function of (host name, params, repeat).
 
-    `count` replaces the planned repeats, as a revision would; `asked` goes to `new_manifest`.
+    `count` replaces the planned repeats, as a revision would; `asked` goes to the request.
     """
     run = make_run(hosts, repeats=0)
     if isinstance(what, str) and "values" not in asked:
         run.manifest = _shipped(what, **asked)
     else:
-        run.manifest = new_manifest([str(what)], **asked)
+        run.manifest = _manifest(what, **asked)
     facts = dict(zip(("host", "target"), ordinary(), strict=True), seed=1, repeat_seed=1)
     for chosen in run.manifest.chosen:
         templates, experiment = Templates(chosen.templates), chosen.experiment
@@ -54,3 +57,8 @@ def profile_run(what, iops=1000.0, hosts=1, count=None, **asked):
                 place = (run.name, host.name, "/data", chosen.name, chosen.definition)
                 run.samples.append(Sample(*place, params, repeat, "ok", results=(result,)))
     return run
+
+
+def revised(run):
+    """The new count of repeats of each point that the strategies would change."""
+    return {key: revision.repeats for key, revision in revise(run).items()}

@@ -10,8 +10,9 @@ import pytest
 import yaml
 
 from fiolab.cli.main import fiolab as group
+from fiolab.engine.request import RunOptions
 from fiolab.fleet.inventory import host_entry
-from fiolab.fleet.variables import HOST_VARIABLES
+from fiolab.fleet.variables import HOST_VARIABLES, PLAY_VARIABLES
 from fiolab.model.experiment import Experiment
 from fiolab.model.metrics import METRICS
 from fiolab.spec import catalog
@@ -104,4 +105,8 @@ def test_every_name_that_users_meet_is_described():
         for key in Experiment.model_fields
         if f"`{key}`" not in text_of("writing-experiments.md")
     ] == []
-    assert [name for name in HOST_VARIABLES if f"`fiolab_{name}`" not in text_of("fleet.md")] == []
+    variables = [f"fiolab_{name}" for name in (*HOST_VARIABLES, *PLAY_VARIABLES)]
+    assert [name for name in variables if not re.search(f"{name}[`=]", text_of("fleet.md"))] == []
+    assert [
+        name for name in RunOptions.model_fields if f"`{name}`" not in text_of("python.md")
+    ] == []

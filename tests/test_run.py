@@ -139,12 +139,13 @@ def test_a_busy_host_names_the_first_run_and_ctrl_c_keeps_what_finished(fiolab, 
     assert not list((tmp_path / "here-target").iterdir())
 
 
-def plain_ansible(folder, hosts, what="job.fio fiolab_repeats=1"):
+def plain_ansible(folder, hosts, what="job.fio fiolab_repeats=1", **variables):
     (folder / "job.fio").write_text("[mine]\nrw=randrw\nsize=1m\nnumjobs=2\n")
     return subprocess.run(
         [
             *(Path(sys.executable).with_name("ansible-playbook"), "-i", hosts),
             *(PLAYBOOKS / "run.yml", "-e", f"fiolab_what={what} fiolab_out=run"),
+            *("-e", json.dumps({f"fiolab_{name}": value for name, value in variables.items()})),
         ],
         cwd=folder,
         env=os.environ | {"LC_ALL": "C.UTF-8"},
@@ -164,8 +165,13 @@ def test_plain_ansible_refuses_an_inventory_that_loses_a_target(tmp_path):
 
 
 def test_the_playbook_runs_under_plain_ansible(tmp_path):
-    done = plain_ansible(tmp_path, inventory(tmp_path, here=local(tmp_path)))
+    hosts = inventory(tmp_path, here=local(tmp_path))
+    options = {"time_limit": "2m", "cool_to": 45, "max_written": "1g", "parallel_targets": True}
+    done = plain_ansible(tmp_path, hosts, **options)
     assert done.returncode == 0, done.stdout + done.stderr
+    asked = json.loads((tmp_path / "run/run.json").read_text())
+    assert (asked["time_limit"], asked["cool_to"], asked["max_written_bytes"]) == (120, 45, 2**30)
+    assert asked["parallel_targets"] is True
     found = rows(tmp_path / "run")
     assert [(row["job"], row["direction"]) for row in found] == [
         ("mine", "read"),
@@ -173,6 +179,13 @@ def test_the_playbook_runs_under_plain_ansible(tmp_path):
     ]
     assert sum(row["io_bytes"] for row in found) == 2 << 20
     assert (tmp_path / "run/report.html").exists()
+
+
+def test_the_playbook_refuses_an_option_that_only_some_hosts_have(tmp_path):
+    hosts = {"a": local(tmp_path, "a"), "b": local(tmp_path, "b", fiolab_max_written="1k")}
+    done = plain_ansible(tmp_path, inventory(tmp_path, **hosts))
+    assert "fiolab_max_written differs between a and b" in done.stdout
+    assert not (tmp_path / "run").exists()
 
 
 def test_a_missed_limit_fails_the_playbook(tmp_path):

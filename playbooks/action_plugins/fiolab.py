@@ -1,4 +1,4 @@
-"""Gives fiolab's steps the connection that Ansible has to a host. No module is sent."""
+"""Gives fiolab's tasks the connection that Ansible has to a host. No module is sent."""
 
 import signal
 from contextlib import suppress
@@ -7,20 +7,15 @@ from ansible import constants
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ansible.plugins.action import ActionBase
 
-from fiolab.fleet.ansible import Order
-from fiolab.fleet.complaints import why_not_run, why_unreachable
-from fiolab.fleet.remote import HostError, Unreachable
-from fiolab.fleet.visits import forks
-from fiolab.fleet.visits.steps import perform
-from fiolab.fleet.visits.visit import Visit
+from fiolab.agent.interface import HostError, Unreachable
+from fiolab.engine import action_plugin
+from fiolab.fleet.ansible_errors import why_not_run, why_unreachable
 
 # After the user's own options, which therefore win.
 _KEEPALIVE = "-o ServerAliveInterval=10 -o ServerAliveCountMax=3"
 
-_ORDER = Order.from_environment()
-
-forks.prepare(_ORDER)
-if _ORDER.lifeline:
+action_plugin.prepare_forks()
+if action_plugin.UNDER_COMMAND:
     # Waking 1,000 times a second would disturb a local sample. Only ansible.cfg can set this.
     constants.DEFAULT_INTERNAL_POLL_INTERVAL = max(constants.DEFAULT_INTERNAL_POLL_INTERVAL, 0.02)
 
@@ -46,9 +41,7 @@ class ActionModule(ActionBase):
         with suppress(AnsibleError, KeyError):
             # Otherwise a become password turns the local connection's input into a terminal.
             connection.set_option("pipelining", True)
-        host = str(task_vars["inventory_hostname"])
-        visit = Visit(host, task_vars, self._execute, _ORDER)
-        return perform(self._task.args["step"], visit)
+        return action_plugin.perform_task(self._task.args["step"], task_vars, self._execute)
 
     def _execute(self, command, data, patience):
         signal.signal(signal.SIGALRM, _late)

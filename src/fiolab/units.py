@@ -56,6 +56,14 @@ def parse_size(text: str) -> int:
     return int(size)
 
 
+def parse_decimal_size(text: str) -> float:
+    """As on a data sheet: KB is 1,000 bytes and KiB is 1,024."""
+    match = re.fullmatch(r"([0-9]+\.?[0-9]*|\.[0-9]+)\s*(?:([kmgt])(i?))?b?", text.strip().lower())
+    if not match:
+        raise ValueError(f"'{text}' is not a size. Write it like 512, 10KB or 4KiB.")
+    return float(Decimal(match[1]) * (1024 if match[3] else 1000) ** " kmgt".index(match[2] or " "))
+
+
 def parse_rate(text: str) -> float:
     """Bytes a second. The B is a capital, since Mb/s would be bits."""
     parts = _split(text)
@@ -84,6 +92,13 @@ def parse_percent(text: str) -> float:
     if 0 < number < 1 and not parts[1]:
         raise ValueError(f"'{text}' is ambiguous. Write {number:g}% or {number * 100:g}%.")
     return number / 100
+
+
+def parse_celsius(text: str) -> float:
+    number = re.fullmatch(r"(\d+(?:\.\d+)?) ?°?[Cc]?", text)
+    if not number or float(number[1]) > 150:
+        raise ValueError(f"'{text}' is not a temperature from 0 to 150 °C. Write it like 55.")
+    return float(number[1])
 
 
 def cpu_list(text: str) -> list[int]:

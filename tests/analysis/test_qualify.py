@@ -6,14 +6,14 @@ import pytest
 
 from fiolab.analysis.findings.qualification import qualification_findings
 from fiolab.analysis.qualify.verdict import judge
-from fiolab.analysis.repeats import revise
 from fiolab.collect.health import health_metrics
 from fiolab.collect.readings import Readings
+from fiolab.engine.strategies import is_fixed
 from fiolab.errors import Exit
 from fiolab.report import verdicts as words
 from fiolab.spec import catalog
 from fiolab.spec.limits import read_profile
-from tests.profiles import profile_run, write_profile
+from tests.profiles import profile_run, revised, write_profile
 from tests.simulations import qualify as simulation
 from tests.synthetic import make_host, spoil
 
@@ -63,7 +63,7 @@ def test_a_lost_sample_never_passes(floor, status):
         "inconclusive",
         f"1 sample {status}: the reason",
     )
-    assert revise(run) == {}
+    assert revised(run) == {}
 
 
 def test_a_host_that_measured_nothing_says_why(floor):
@@ -237,9 +237,9 @@ def test_only_the_undecided_point_earns_more_up_to_the_cap():
     def iops(host, params, repeat):
         return 1500 + 100 * (-1) ** repeat if params["rw"] == "randread" else 10**4
 
-    steps = [revise(profile_run("sd-a1", iops, count=count)) for count in (5, 10, 20, 40)]
+    steps = [revised(profile_run("sd-a1", iops, count=count)) for count in (5, 10, 20, 40)]
     assert [list(step.values()) for step in steps] == [[10], [20], [40], []]
-    ((target, experiment, params),) = steps[0]
+    ((target, (experiment, params)),) = steps[0]
     assert (target, experiment, dict(params)["rw"]) == ("/data", "sd-card", "randread")
 
 
@@ -248,10 +248,10 @@ def test_precision_repeats_only_the_noisy_point():
         return 1000 + (100 if params["rw"] == "randread" else 1) * (-1) ** repeat
 
     run = profile_run("sweep", iops, precision=0.03)
-    assert {dict(key[2])["rw"]: n for key, n in revise(run).items()} == {"randread": 10}
-    assert run.manifest.adaptive
-    assert not profile_run("sweep").manifest.adaptive
-    assert revise(profile_run("sustained-write", precision=0.03)) == {}
+    assert {dict(key[1].params)["rw"]: n for key, n in revised(run).items()} == {"randread": 10}
+    assert not is_fixed(run.manifest)
+    assert is_fixed(profile_run("sweep").manifest)
+    assert revised(profile_run("sustained-write", precision=0.03)) == {}
 
 
 def test_the_simulation_follows_what_a_run_does(floor):
@@ -261,7 +261,7 @@ def test_the_simulation_follows_what_a_run_does(floor):
         for sample, value in zip(every, values, strict=True):
             sample.results = (replace(sample.results[0], iops=value),)
         run.samples = every[:5]
-        while more := revise(run):
+        while more := revised(run):
             run.samples = every[: max(more.values())]
         outcome, interval = simulation.qualify(values)
         assert (only(run).outcome, only(run).low) == (outcome, interval.low)
@@ -368,3 +368,29 @@ def test_a_limit_for_no_target_of_the_run_is_named(tmp_path, name, outcome):
     (said,) = verdict.problems + verdict.notes
     assert verdict.outcome == outcome
     assert said.endswith("matches groups primry. Did you mean 'primary'?")
+
+
+@pytest.mark.parametrize("status", ["failed", "missing", "skipped"])
+@pytest.mark.parametrize(
+    ("name", "values", "outcome"),
+    [
+        ("bs", ["4k", "1m"], "pass"),
+        ("direct", ["1", "0"], "pass"),
+        ("ioengine", ["libaio", "auto"], "inconclusive"),
+        ("size", ["64m", "128m"], "inconclusive"),
+    ],
+)
+def test_a_lost_point_counts_only_if_it_has_the_workload(floor, status, name, values, outcome):
+    run = profile_run(floor, 2000, values={name: values})
+    for sample in run.samples:
+        if sample.params != run.samples[0].params:
+            spoil(sample, status, "the reason")
+    assert only(run).outcome == outcome
+
+
+def test_a_skipped_point_of_another_workload_excuses_no_optional_limit(tmp_path):
+    profile = write_profile(tmp_path, "require: iops >= 1000, optional: true")
+    run = profile_run(profile, values={"bs": ["1m"]})
+    for sample in run.samples:
+        spoil(sample, "skipped", "the reason")
+    assert "bs=1048576 where the profile has 4096" in only(run).reason

@@ -4,11 +4,10 @@ import pytest
 from fiolab.analysis.findings.qualification import qualification_findings
 from fiolab.analysis.measurements import measurements
 from fiolab.analysis.qualify.verdict import judge
-from fiolab.analysis.repeats import revise
 from fiolab.analysis.steady_state import is_steady, mark_settling
 from fiolab.analysis.write_cliff import find_cliff
 from fiolab.model.result import Timeline
-from tests.profiles import profile_run, write_profile
+from tests.profiles import profile_run, revised, write_profile
 from tests.synthetic import spoil
 
 SETTLING = [9000, 5000, 2000, 1010, 990, 1000, 1005, 995, 400, 400]
@@ -43,7 +42,7 @@ def test_the_remaining_rounds_are_withdrawn_once_steady(done, counts):
     for sample in run.samples:
         if sample.repeat > done:
             spoil(sample, "missing")
-    assert list(revise(run).values()) == counts
+    assert list(revised(run).values()) == counts
 
 
 def test_a_lost_round_breaks_the_window():
@@ -64,7 +63,7 @@ def test_a_device_that_never_settles_says_so_and_does_not_pass(tmp_path):
     (finding,) = qualification_findings(run)
     assert finding.text.startswith("Never steady in 25 rounds")
     assert judge(run).targets[0].checks[0].reason == "not steady after 25 rounds"
-    assert revise(run) == {}
+    assert revised(run) == {}
     check = judge(profile_run(profile, SETTLING, scale="quick")).targets[0].checks[0]
     assert (check.outcome, check.value, check.samples) == ("pass", 1000, 5)
 

@@ -3,7 +3,7 @@ import pytest
 
 from fiolab.analysis.noise import Pool
 from fiolab.analysis.trend.replay import find_trend
-from fiolab.analysis.trend.run_summary import Night
+from fiolab.analysis.trend.run_summary import RunSummary
 from fiolab.errors import Exit
 from fiolab.report import trend as report
 from tests.simulations.trend import drift, heavy, make_history, make_night, simulate, step
@@ -104,7 +104,7 @@ def test_an_accepted_change_is_the_new_normal_and_the_next_drop_is_caught():
 def test_a_suspect_that_does_not_repeat_raises_no_alarm(second, alarm):
     history = [make_night(n, [[1000, 1000], [1000, 1000]]) for n in range(8)]
     history.append(make_night(8, [[1000, 800], [1000, 1000]]))
-    assert [(s.host, s.like.params) for s in find_trend(history).suspects] == [
+    assert [(s.host, s.workload.point.params) for s in find_trend(history).suspects] == [
         ("host1", (("n", 1),))
     ]
     trend = find_trend([*history, make_night(8, [[np.nan, second]], again=True)])
@@ -129,7 +129,7 @@ def test_names_what_changed_at_that_moment_and_nothing_else():
         speed = 700 if n >= 8 else 1000
         return make_run([host], name=f"n{n}", night=n, seed=n, iops=speed, labels={"build": str(n)})
 
-    (alert,) = find_trend(Night.of(run(n)) for n in range(11)).alerts
+    (alert,) = find_trend(RunSummary.of(run(n)) for n in range(11)).alerts
     assert {change.series.metric for change in alert.changes} == {"iops", "clat_p99_ns"}
     assert report.causes(alert) == [
         "Kernel changed from 6.8 to 6.9.",
@@ -140,7 +140,7 @@ def test_names_what_changed_at_that_moment_and_nothing_else():
 def test_cache_hits_are_a_gap_and_never_the_normal():
     def night(n):
         fast = {"iops": 50_000, "flags": ["cache-hit"]} if 8 <= n < 18 else {}
-        return Night.of(make_run(night=n, seed=n, **fast))
+        return RunSummary.of(make_run(night=n, seed=n, **fast))
 
     history = [night(n) for n in range(19)]
     cached = find_trend(history[:-1])
@@ -158,7 +158,7 @@ def test_min_change_is_a_share_of_the_normal(speed, alarm):
 def test_a_changed_definition_starts_a_new_history():
     runs = [make_run(night=n, seed=n) for n in range(8)]
     runs.append(make_run(night=8, iops=100, definition="d2"))
-    trend = find_trend(map(Night.of, runs))
+    trend = find_trend(map(RunSummary.of, runs))
     assert (trend.regressions, trend.exit) == ([], Exit.INCOMPLETE)
     assert "definition of sweep changed" in report.notes(trend)[1]
 
@@ -166,7 +166,7 @@ def test_a_changed_definition_starts_a_new_history():
 def test_a_gap_in_the_newest_run_is_no_pass_and_no_zero():
     runs = [make_run(2, night=n, seed=n, repeats=1) for n in range(8)]
     spoil(runs[-1].samples[0])
-    trend = find_trend(map(Night.of, runs))
+    trend = find_trend(map(RunSummary.of, runs))
     assert (trend.regressions, trend.judged, trend.exit) == ([], 2, Exit.INCOMPLETE)
 
 

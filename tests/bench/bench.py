@@ -10,7 +10,7 @@ from pathlib import Path
 from fiolab.collect.load import load_run
 from fiolab.store.folder import RunFolder
 from tests.bench.cost import cost
-from tests.hosts import inventory, local
+from tests.hosts import inventory
 
 FIOLAB = Path(sys.executable).with_name("fiolab")
 
@@ -27,12 +27,8 @@ def depths(points):
 
 def run_fiolab(folder, hosts, arguments, samples, **options):
     """The cost and the run, which is `folder`/run. Fails unless it did all of its work."""
-    out = folder / "run"
-    spent = cost(
-        *(FIOLAB, "run", *arguments, "-i", inventory(folder, **hosts), "--out", out),
-        cwd=folder,
-        **options,
-    )
+    out, where = folder / "run", ["-i", inventory(folder, **hosts)] if hosts else []
+    spent = cost(FIOLAB, "run", *arguments, *where, "--out", out, cwd=folder, **options)
     run = load_run(out)
     statuses = Counter(sample.status for sample in run.samples)
     assert statuses == {"ok": samples}, (
@@ -55,7 +51,10 @@ class Bench:
 
     def run_here(self, arguments, samples, **variables):
         folder = self.folder()
-        return run_fiolab(folder, {"here": local(folder, **variables)}, arguments, samples)
+        (folder / "target").mkdir()
+        own = variables | {"fiolab_state_dir": folder / "state"}
+        options = ["--target=target", *(f"--extra-vars={k}={v}" for k, v in own.items())]
+        return run_fiolab(folder, {}, [*arguments, *options], samples)
 
     @cached_property
     def recording(self):

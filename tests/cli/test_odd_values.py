@@ -2,7 +2,6 @@
 
 import os
 import sys
-from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -20,9 +19,8 @@ PROFILE = "title: T\nexperiments: [j.fio]\n"
 def refused(tmp_path, monkeypatch, capfd):
     """The message of a command that must exit 2 and make nothing."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("fiolab.fleet.ansible.loading_ahead", nullcontext)
     # If a check were missing, no host would be reached.
-    monkeypatch.setattr("fiolab.cli.controller.drive", lambda *_, **__: pytest.fail("it ran"))
+    monkeypatch.setattr("fiolab.engine.session.drive", lambda *_, **__: pytest.fail("it ran"))
     Path("j.fio").write_text("[j]\nsize=64k\n")
     Path("j_iops.log").write_text("1000, 5, 0, 0\n")
 

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from fiolab.analysis.outcome import run_outcome
 from fiolab.analysis.qualify.checks import BAD_OFFSET, verified_bytes
 from fiolab.analysis.qualify.verdict import judge
 from fiolab.cli.main import run
@@ -20,6 +21,12 @@ from tests.profiles import profile_run, write_profile
 from tests.synthetic import make_host
 
 JOB = "[reads]\nrw=randread\nsize=1m\nrate_iops=500\nnumber_ios=50\n"
+
+
+def announced(measured):
+    outcome = run_outcome(measured)
+    announce(outcome)
+    return outcome.exit
 
 
 @pytest.fixture(scope="module")
@@ -113,7 +120,7 @@ def test_the_matrix_keeps_the_worst_first():
 
 def test_a_large_fleet_gives_one_line_to_a_pass(capsys):
     fleet = profile_run("sd-a1", lambda host, *_: 900 if host == "host7" else 3000, hosts=12)
-    assert announce(fleet) == 1
+    assert announced(fleet) == 1
     said = capsys.readouterr().out
     assert said.count("Interval") == 1
     assert said.count("Random read +100%") == 11
@@ -121,9 +128,9 @@ def test_a_large_fleet_gives_one_line_to_a_pass(capsys):
 
 
 def test_a_precision_that_was_not_reached_is_said(capsys):
-    assert announce(profile_run("sweep")) == 0
+    assert announced(profile_run("sweep")) == 0
     assert capsys.readouterr().out == ""
-    assert announce(profile_run("sweep", [500, 1500] * 20, precision=0.03)) == 3
+    assert announced(profile_run("sweep", [500, 1500] * 20, precision=0.03)) == 3
     assert "2 points did not reach ±3%" in capsys.readouterr().out
 
 
@@ -134,12 +141,12 @@ def test_derive_says_when_its_own_run_would_not_pass(tmp_path, capsys):
 
 
 def test_a_pass_of_integrity_is_announced_only_where_it_was_the_question(capsys):
-    assert announce(profile_run("integrity")) == 0
+    assert announced(profile_run("integrity")) == 0
     assert "PASS" in capsys.readouterr().out
     loaded = profile_run("thread-contention")
     assert judge(loaded).targets
-    assert announce(loaded) == 0
+    assert announced(loaded) == 0
     assert capsys.readouterr().out == ""
     next(s for s in loaded.samples if verified_bytes(s)).evidence[BAD_OFFSET] = 4096
-    assert announce(loaded) == 1
+    assert announced(loaded) == 1
     assert "FAIL" in capsys.readouterr().out

@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from fiolab.agent.shell.remote import Remote
 from fiolab.collect import energy, thermal
 from fiolab.collect.cores import core_metrics
 from fiolab.collect.facts import host_facts
@@ -12,7 +13,6 @@ from fiolab.collect.meter import Meter
 from fiolab.collect.readings import Readings
 from fiolab.errors import FiolabError
 from fiolab.fleet.meter_csv import read_csv
-from fiolab.fleet.remote import Remote
 from fiolab.model.counters import DeviceCounters
 from fiolab.model.plan import HostEntry, TargetEntry
 from fiolab.units import GIB

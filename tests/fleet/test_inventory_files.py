@@ -1,8 +1,8 @@
 import pytest
 
 from fiolab import assets
-from fiolab.cli.options import inventory_source
 from fiolab.errors import FiolabError
+from fiolab.fleet.inventory import inventory_source
 
 HOST = "all:\n  hosts:\n    pi:\n"
 

@@ -155,7 +155,7 @@ class Soak:
             code, said = self.attempt(
                 ["resume", run] if (run / "run.json").exists() else begin, run
             )
-            wait_for(lambda: not processes_using("fiolab.fleet.standby", self.folder), "Ansible")
+            wait_for(lambda: not processes_using("playbooks/run.yml", self.folder), "Ansible")
             if code == 0:
                 return
             assert not undisturbed, f"it does not complete, though nothing is broken:\n{said}"

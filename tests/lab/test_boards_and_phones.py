@@ -6,8 +6,8 @@ import signal
 import pytest
 
 from fiolab.collect.load import load_run
-from fiolab.fleet.ansible import Fleet
-from fiolab.fleet.surveyed import surveyed
+from fiolab.engine.dry_run import gather_facts
+from fiolab.fleet.inventory import Fleet
 from tests.hosts import collected, inventory, local, rows, spawn, wait_for
 from tests.lab.guests import Board, Disk, Phone
 from tests.lab.guests.fio import static_fio
@@ -58,7 +58,7 @@ def test_a_server_a_board_and_a_phone_in_one_report(fiolab, tmp_path, board, pho
 def test_cards_and_drives_are_identified(board, tmp_path):
     targets = ["/mnt/nvme", board.disks[2].device]
     hosts = inventory(tmp_path, board=board.inventory_vars)
-    [(_, host)] = surveyed(Fleet([str(hosts)]), targets)
+    [(_, host)] = gather_facts(Fleet([str(hosts)]), targets)
     drive, card = (target.facts for target in host.targets)
     assert (drive.interface, drive.serial) == ("NVMe", "LAB-nvme0n1")
     assert (card.interface, card.device_model, card.capacity_bytes) == ("SD", "QEMU!", 256 << 20)

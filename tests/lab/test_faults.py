@@ -171,7 +171,7 @@ def test_a_running_status_holds_up_neither_stop_nor_resume(fiolab, tmp_path):
 
 def test_a_stop_outlives_the_controller_that_it_asked(fiolab, under_way, tmp_path):
     running = under_way(local(tmp_path), "--repeats", 500)
-    ansible = os.getpgid(processes_using("fiolab.fleet.standby", tmp_path)[0])
+    ansible = os.getpgid(processes_using("playbooks/run.yml", tmp_path)[0])
     os.killpg(ansible, signal.SIGSTOP)
     with spawn(tmp_path, "stop", "run") as stopping:
         wait_for((tmp_path / "run/.stop").exists, "the request")

@@ -4,7 +4,8 @@ import os
 
 import pytest
 
-from fiolab.fleet.remote import HostError, Remote
+from fiolab.agent.interface import HostError
+from fiolab.agent.shell.remote import Remote
 from fiolab.model.plan import HostEntry
 from tests.lab.loop import LoopDisk, sh
 from tests.shells import every_shell, executor

@@ -113,3 +113,11 @@ def test_every_host_is_down(real):
         deaf.bind(("127.0.0.1", 0))
         real.inventory(ansible_host="127.0.0.1", ansible_port=deaf.getsockname()[1])
         assert real.night(3).hosts == {"one": "incomplete"}
+
+
+def test_a_night_that_misses_its_precision_does_not_pass(real):
+    night = real.night(3, precision="0.01%", cool_to=45, time_limit="1m", repeats=5)
+    (case,) = (case for case in night.cases if case.name == "precision")
+    assert (case.status, night.status) == ("inconclusive", "inconclusive")
+    assert real.statuses(night) == ["ok"] * 40
+    real.assert_tidy()

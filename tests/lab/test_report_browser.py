@@ -135,7 +135,7 @@ def test_lines_carry_the_measured_means_intervals_flags_marks_and_references(sho
     wanted = [
         m.interval("iops")
         for m in measurements(run.rows)
-        if (m.host, m.like.experiment) == ("host3", "depth")
+        if (m.host, m.workload.experiment) == ("host3", "depth")
     ]
     line, layout = lines(card)["host3"], figure(card)["layout"]
     assert line["y"] == pytest.approx([each.mean for each in wanted])

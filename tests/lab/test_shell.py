@@ -4,8 +4,7 @@ import subprocess
 
 import pytest
 
-from fiolab import assets
-from fiolab.fleet.remote import Remote
+from fiolab.agent.shell.remote import SCRIPT_FOLDERS, Remote
 from fiolab.model.plan import HostEntry
 from tests.needs import need_program
 
@@ -13,9 +12,11 @@ pytestmark = pytest.mark.lab
 
 
 def test_every_variable_is_set_somewhere():
-    files = [*assets.COLLECTORS.glob("*.sh"), *assets.PLAYBOOKS.glob("roles/*/files/*.sh")]
-    names = {file.stem for file in files} - {"readings", "state", "settings"}
-    steps = "host=h own_counters= fio=fio policies=0 quick_sensors=a slow_sensors=b"
+    files = [file for folder in SCRIPT_FOLDERS for file in folder.glob("*.sh")]
+    names = {file.stem for file in files} - {"readings", "linux", "state", "settings"}
+    steps = (
+        "host=h disks= top_disk= own_counters= fio=fio policies=0 quick_sensors=a slow_sensors=b"
+    )
     script = Remote(None, HostEntry(name="h")).script(sorted(names), steps)
     command = [need_program("shellcheck"), "--norc", "--shell=sh", "--include=SC2154", "-"]
     done = subprocess.run(command, input=script, capture_output=True, text=True)

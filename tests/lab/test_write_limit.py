@@ -2,7 +2,7 @@
 
 import pytest
 
-from fiolab.fleet.remote import Remote
+from fiolab.agent.shell.remote import Remote
 from fiolab.model.plan import HostEntry
 from fiolab.store.folder import RunFolder
 from tests.hosts import inventory, local, rows

@@ -2,9 +2,9 @@
 
 import json
 
-from fiolab.cli import controller
 from fiolab.cli.main import run
-from fiolab.nightly import again
+from fiolab.engine import session
+from fiolab.nightly import remeasure
 from fiolab.nightly.results import ResultsFolder
 from fiolab.store.folder import RunFolder
 from tests.analysis.imported_runs import import_run
@@ -18,8 +18,8 @@ class Lab:
         self.results = ResultsFolder(folder / "results")
         # What each run was asked to do, and the speeds that the next runs will find.
         self.manifests, self._speeds = [], []
-        monkeypatch.setattr(controller, "begin", self._begin)
-        monkeypatch.setattr(again, "stranded", lambda folder: [])
+        monkeypatch.setattr(session, "start", self._begin)
+        monkeypatch.setattr(remeasure, "stranded", lambda folder: [])
         self.configure()
 
     def configure(self, **keys):
@@ -40,7 +40,7 @@ class Lab:
         lines = (self.folder / "told.env").read_text().splitlines()
         return dict(line.split("=", 1) for line in lines)
 
-    def _begin(self, out, manifest, fleet, deadline):
+    def _begin(self, out, manifest, fleet, listener, deadline):
         self.manifests.append(manifest)
         folder = RunFolder(import_run(out, 0, self._speeds.pop(0), manifest.labels))
         own = manifest.model_dump(include={"id", "created", "remeasures"})

@@ -10,7 +10,7 @@ from ansible.parsing.dataloader import DataLoader
 from markdown_it import MarkdownIt
 
 from fiolab.cli.main import run
-from fiolab.nightly.again import only
+from fiolab.fleet.inventory import pattern_for
 from fiolab.nightly.config import Config, manifest_of
 from fiolab.nightly.results import ResultsFolder
 from fiolab.spec.document import Document
@@ -69,7 +69,7 @@ def test_a_limit_finds_just_the_hosts_named():
     for name in names:
         inventory.add_host(name, "all")
     for wanted in [*([name] for name in names), names[::2]]:
-        inventory.subset(only(wanted))
+        inventory.subset(pattern_for(wanted))
         inventory.clear_caches()
         assert {host.name for host in inventory.get_hosts("all")} == set(wanted)
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 import numpy as np
 
 from fiolab.analysis.trend.replay import find_trend
-from fiolab.analysis.trend.run_summary import Night
+from fiolab.analysis.trend.run_summary import RunSummary
 from fiolab.model.nightly import NightRecord
 from fiolab.nightly.checks import judge_run, judge_trend
 from fiolab.nightly.publish import publish
@@ -20,7 +20,7 @@ def publish_history(results, hosts, count):
     """The last host is 25% slower on the last three nights. Gives the last night and its trend."""
     fleet = [make_host(name) for name in hosts]
     run = make_run(fleet, params={"rw": ["randread", "randwrite"], "bs": [4096, 2**20]}, repeats=1)
-    model, chance = Night.of(run), np.random.default_rng(0)
+    model, chance = RunSummary.of(run), np.random.default_rng(0)
     levels = model.values * chance.lognormal(0, 0.15, (len(hosts), 1))
     slower = np.array([1 / 0.75 if "_ns" in column.metric else 0.75 for column in model.columns])
     history, records = [], []

@@ -1,4 +1,5 @@
 import re
+from itertools import groupby
 
 import pytest
 
@@ -8,7 +9,7 @@ from fiolab.model.plan import TargetEntry, point_of, repeat_of
 from fiolab.plan import devices, steps
 from fiolab.plan.refusals import unusable
 from fiolab.units import GIB, MIB
-from tests.hosts import plan_for
+from tests.hosts import manifest_for, plan_for
 
 BOARD = {
     "policies": (0, 2),
@@ -27,10 +28,34 @@ DISK = {
 }
 
 
-def test_repeats_are_interleaved():
-    plan = plan_for("sweep")
-    order = [(point_of(s), repeat_of(s)) for s in steps.in_order(plan, plan.samples())]
-    assert order == [(0, 1), (1, 1), (0, 2), (1, 2), (0, 3), (1, 3)]
+def rounds(what, values=None, **changed):
+    """The points of each round, in the order in which they run."""
+    manifest = manifest_for(what, values, **changed)
+    plan = plan_for(what, values)
+    order = steps.in_order(manifest, plan, plan.samples())
+    return [[point_of(s) for s in group] for _, group in groupby(order, repeat_of)]
+
+
+def test_each_round_has_every_point_in_an_order_seeded_by_the_run():
+    values = {"rw": "read", "iodepth": "1,2,3,4,5,6,7,8"}
+    one, same, other = (rounds("sweep", values, id=run) for run in ("a", "a", "b"))
+    assert [sorted(points) for points in one] == [list(range(8))] * 3
+    assert one == same != other
+    assert len(set(map(tuple, one))) == 3
+
+
+def test_neither_of_two_points_always_comes_first():
+    manifest, plan = manifest_for("sweep"), plan_for("sweep")
+    runs = (manifest.model_copy(update={"id": str(n)}) for n in range(200))
+    assert 80 < sum(point_of(steps.in_order(run, plan, plan.samples())[0]) for run in runs) < 120
+
+
+@pytest.mark.parametrize(
+    ("what", "changed"), [("queue-depth", {}), ("snia-iops", {}), ("sweep", {"shuffled": False})]
+)
+def test_order_is_kept_where_it_is_the_experiment_and_in_older_runs(what, changed):
+    for run in "abcd":
+        assert all(points == sorted(points) for points in rounds(what, id=run, **changed))
 
 
 def seeds(plan, repeat):
@@ -72,7 +97,6 @@ def test_the_governor_is_set_before_its_tunable():
     plan = plan_for("sweep", {"governor": "dynamic", "io_is_busy": "on"}, host=BOARD)
     governor, tunable = plan.points[0].settings
     assert (governor.value, tunable.name, tunable.value) == ("ondemand", "io_is_busy", "1")
-    assert len(governor.files) == 2
 
 
 @pytest.mark.parametrize(("name", "cpus"), [("little", "0"), ("mid", "1,2"), ("big", "3")])

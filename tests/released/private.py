@@ -3,7 +3,8 @@
 from dataclasses import fields
 from unittest.mock import patch
 
-from fiolab.cli import controller, main
+from fiolab.cli import main
+from fiolab.engine import session
 from fiolab.fleet.variables import HOST_VARIABLES, PLAY_VARIABLES
 from fiolab.model.experiment import Experiment
 from fiolab.model.facts import HostFacts, TargetFacts
@@ -47,4 +48,4 @@ def measuring_replaced(write):
         write(out, manifest.id, manifest.created)
         return RunFolder(out)
 
-    return patch.object(controller, "begin", begin)
+    return patch.object(session, "start", begin)

@@ -10,7 +10,8 @@ import numpy as np
 
 from fiolab.analysis.measurements import WorkloadKey
 from fiolab.analysis.trend.replay import find_trend
-from fiolab.analysis.trend.run_summary import Column, Night
+from fiolab.analysis.trend.run_summary import Column, RunSummary
+from fiolab.model.point_key import PointKey
 from tests.synthetic import START
 
 HOSTS, POINTS, NOISE = 100, 20, 0.03
@@ -46,7 +47,7 @@ def drift(share):
 def make_night(number, values, *, metric="iops", facts=None, again=False):
     """`values` has a row for each host and a column for each point."""
     values = np.array(values, float)
-    return Night(
+    return RunSummary(
         id=f"{number}{'-again' * again}",
         name=f"night-{number}{'-again' * again}",
         time=START + timedelta(days=number, hours=again),
@@ -54,7 +55,11 @@ def make_night(number, values, *, metric="iops", facts=None, again=False):
         gaps=[],
         facts={(f"host{n + 1}", "/data"): facts or {} for n in range(values.shape[0])},
         columns=tuple(
-            Column(WorkloadKey("sweep", "d1", (("n", n),), "job", "read"), metric, (f"n={n}",))
+            Column(
+                WorkloadKey(PointKey.of("sweep", {"n": n}), "d1", "job", "read"),
+                metric,
+                (f"n={n}",),
+            )
             for n in range(values.shape[1])
         ),
         values=values,

@@ -121,6 +121,7 @@ def test_the_definition_follows_the_workload_and_not_the_prose(mine):
         return choose([mine(*texts)])[0].definition
 
     original = definition()
+    assert definition(f"keep_order: true\n{EXPERIMENT}") == original
     assert definition(EXPERIMENT.replace("Mine", "Ours"), f"; why\n{TEMPLATE}\n\n") == original
     assert definition(EXPERIMENT, TEMPLATE + "direct=1\n") != original
 

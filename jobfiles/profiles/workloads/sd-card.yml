@@ -2,6 +2,8 @@ title: Raspberry Pi's SD card test
 question: How fast does the card write in sequence, and read and write at random?
 notes: Direct I/O at depth 32, in blocks of 4 MiB in sequence and of 4 KiB at random.
 template: sd-card.fio.j2
+# Raspberry Pi's sequence, which writes the file in order before random writes scatter it.
+keep_order: true
 parameters:
   rw:
     type: choice

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+PARTS = ("seek", "rotation", "overhead", "transfer", "total")
+
 
 @dataclass(frozen=True)
 class Drive:
@@ -26,8 +28,7 @@ class Drive:
         """The size whose transfer takes as long as all the rest."""
         return self.fixed_s * self.bytes_per_s
 
-    def transfer_s(self, size_bytes: float) -> float:
-        return size_bytes / self.bytes_per_s
-
-    def read_s(self, size_bytes: float) -> float:
-        return self.fixed_s + self.transfer_s(size_bytes)
+    def read_s(self, size_bytes: float) -> tuple[float, ...]:
+        """The time of each of PARTS."""
+        transfer = size_bytes / self.bytes_per_s
+        return self.seek_s, self.rotation_s, self.overhead_s, transfer, self.fixed_s + transfer

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from fiolab.analysis.intervals import Interval, mean_interval
+from fiolab.model.experiment import Experiment
 from fiolab.model.flags import FLAGS
-from fiolab.model.params import ParamsKey, params_key
+from fiolab.model.point_key import PointKey
 from fiolab.model.record import Value
 from fiolab.model.result import Direction
 from fiolab.model.run import Row
@@ -15,11 +16,14 @@ from fiolab.model.run import Row
 class WorkloadKey(NamedTuple):
     """Rows are comparable, across targets and runs, exactly when this is equal."""
 
-    experiment: str
+    point: PointKey
     definition: str
-    params: ParamsKey
     job: str
     direction: Direction
+
+    @property
+    def experiment(self) -> str:
+        return self.point.experiment
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -27,7 +31,7 @@ class Measurement:
     run: str
     host: str
     target: str
-    like: WorkloadKey
+    workload: WorkloadKey
     rows: list[Row]
 
     @property
@@ -36,7 +40,7 @@ class Measurement:
 
     @property
     def dimensions(self) -> dict[str, Value]:
-        return {**self.params, "job": self.like.job, "direction": self.like.direction}
+        return {**self.params, "job": self.workload.job, "direction": self.workload.direction}
 
     @property
     def flags(self) -> tuple[str, ...]:
@@ -57,11 +61,8 @@ def measurements(rows: Iterable[Row]) -> list[Measurement]:
     for row in rows:
         sample, result = row.sample, row.result
         if sample.status == "ok" and result and not sample.settling:
-            params = params_key(sample.params)
-            like = WorkloadKey(
-                sample.experiment, sample.definition, params, result.job, result.direction
-            )
-            groups.setdefault((sample.run, sample.host, sample.target, like), []).append(row)
+            workload = WorkloadKey(sample.point, sample.definition, result.job, result.direction)
+            groups.setdefault((sample.run, sample.host, sample.target, workload), []).append(row)
     return [Measurement(*key, rows=group) for key, group in groups.items()]
 
 
@@ -83,3 +84,11 @@ def varying(group: Sequence[Measurement]) -> list[str]:
 
 def _distinct(every: list[dict[str, Value]], names: list[str]) -> int:
     return len({tuple(dimensions.get(name) for name in names) for dimensions in every})
+
+
+def describe(experiment: Experiment | None, params: Mapping[str, Value]) -> tuple[str, ...]:
+    """Each of a point's parameters for people, such as `bs=4 KiB`."""
+    return tuple(
+        experiment.describe({name: value}) if experiment else f"{name}={value}"
+        for name, value in params.items()
+    )

@@ -16,7 +16,7 @@ _SPREAD_KNOWN = 20
 
 @dataclass(frozen=True)
 class Looks:
-    """The planned repeats, then twice as many and so on: each look lays the files out again."""
+    """The planned repeats, then twice as many each time, since each check widens the intervals."""
 
     planned: int = FEWEST_SAMPLES
     cap: int = MOST_SAMPLES

@@ -11,7 +11,7 @@ from fiolab.deploy.cache import ARCHITECTURES, fio_path
 from fiolab.errors import Exit, FiolabError
 
 if TYPE_CHECKING:
-    from fiolab.fleet.ansible import Fleet
+    from fiolab.fleet.inventory import Fleet
 
 
 @click.command("build-fio")
@@ -32,7 +32,7 @@ def command(arch: str, source: Path | None, host: str | None, fleet: "Fleet") ->
     of that architecture that lacks fio.
     """
     from fiolab.deploy import build
-    from fiolab.fleet.complaints import why_unreachable
+    from fiolab.fleet.ansible_errors import why_unreachable
 
     if fleet.limit is not None or (not host and (fleet.inventory or fleet.options or host == "")):
         raise FiolabError("Name the one host to build on with --on HOST, and without --limit.")
@@ -49,14 +49,14 @@ def command(arch: str, source: Path | None, host: str | None, fleet: "Fleet") ->
 
 
 def _build_on(host: str, fleet: "Fleet", arch: str, source: Path | None) -> dict[str, Any]:
-    from fiolab.fleet.ansible import play
+    from fiolab.fleet.ansible import run_playbook
 
     # !unsafe keeps Ansible from evaluating the folder's name.
     folder = json.dumps(str(source or ""), ensure_ascii=False)
     variables = f"--extra-vars={{fiolab_arch: {arch}, fiolab_source: !unsafe {folder}}}"
     inventory = fleet.inventory or [f"{host},"]
     fleet = replace(fleet, inventory=inventory, limit=host, options=[*fleet.options, variables])
-    result = next(iter(play("build-fio", fleet).values()))
+    result = next(iter(run_playbook("build-fio", fleet).values()))
     if result.get("failed") and not result.get("unreachable"):
         raise FiolabError(result["msg"])
     return result

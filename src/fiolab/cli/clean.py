@@ -9,7 +9,7 @@ from fiolab.cli.outcomes import tell_outcomes
 from fiolab.errors import Exit
 
 if TYPE_CHECKING:
-    from fiolab.fleet.ansible import Fleet
+    from fiolab.fleet.inventory import Fleet
 
 
 @click.command("clean")
@@ -19,6 +19,6 @@ def command(fleet: "Fleet") -> Exit:
 
     Samples that were never collected go too: `fiolab resume` a run first to keep them.
     """
-    from fiolab.fleet.ansible import play
+    from fiolab.engine.play import play
 
     return tell_outcomes(play("clean", fleet))

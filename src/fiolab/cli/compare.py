@@ -1,20 +1,17 @@
 """`fiolab compare`: is B better or worse than A?"""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from fiolab.cli import options
-from fiolab.cli.percent import percent
 from fiolab.cli.terminal import say, table
 from fiolab.errors import Exit, FiolabError
 
 if TYPE_CHECKING:
     from fiolab.analysis.compare.comparison import Comparison
     from fiolab.analysis.compare.sides import Side
-    from fiolab.model.run import Run
 
 # Takes the place of --vs among the paths. No argument can hold a NUL.
 _VERSUS = "\0"
@@ -46,14 +43,14 @@ class _Command(click.Command):
 )
 @click.option(
     "--min-change",
-    type=percent,
+    type=options.PERCENT,
     default="5%",
     show_default=True,
     help="The least change that counts.",
 )
 @click.option(
     "--noise",
-    type=percent,
+    type=options.PERCENT,
     default="3%",
     show_default=True,
     help="The standard deviation between runs to assume where a side has one run.",
@@ -102,6 +99,7 @@ def command(
 
 def _sides(paths: Sequence[str], hosts: Sequence[str], targets: Sequence[str]) -> list["Side"]:
     from fiolab.analysis.compare.sides import Side
+    from fiolab.collect.identity import disjoint, load_distinct
 
     for option, names in (("--host", hosts), ("--target", targets)):
         if len(names) > 2:
@@ -118,48 +116,18 @@ def _sides(paths: Sequence[str], hosts: Sequence[str], targets: Sequence[str]) -
         raise FiolabError(
             "Name two sides: `A B`, `A1 A2 --vs B1 B2`, or one run with --host or --target twice."
         )
-    first = _load(groups[0])
-    runs = [first, first if groups[0] == groups[1] else _load(groups[1])]
+    first = load_distinct(groups[0])
+    runs = [first, first if groups[0] == groups[1] else load_distinct(groups[1])]
     if not apart:
-        runs = _disjoint(*runs)
+        runs = disjoint(*runs)
     return [
         Side(", ".join(group), its_runs, _nth(hosts, end), _nth(targets, end))
         for group, its_runs, end in zip(groups, runs, (0, -1), strict=True)
     ]
 
 
-def _disjoint(a: list["Run"], b: list["Run"]) -> list[list["Run"]]:
-    """A run on both sides would hide its own change. It stays in B, unless it is all of A."""
-    in_a, in_b = (set(map(_identity, runs)) for runs in (a, b))
-    if in_a == in_b:
-        raise FiolabError(
-            "Both sides are the same runs. Name others, or give --host or --target twice."
-        )
-    if in_a < in_b:
-        return [a, [run for run in b if _identity(run) not in in_a]]
-    return [[run for run in a if _identity(run) not in in_b], b]
-
-
 def _nth(names: Sequence[str], end: int) -> str | None:
     return names[end] if names else None
-
-
-def _load(paths: Sequence[str]) -> list["Run"]:
-    """A copy of a run, or a second measurement of its suspects, is no further run."""
-    from fiolab.collect.load import load_runs
-    from fiolab.store.search import find_runs
-
-    found = load_runs(run for path in paths for run in find_runs(Path(path)))
-    ids = {run.manifest.id for run in found}
-    runs = {_identity(run): run for run in sorted(found, key=lambda run: run.complete)}
-    return [run for run in runs.values() if run.manifest.remeasures not in ids]
-
-
-def _identity(run: "Run") -> object:
-    """Each import of the same files has an id of its own, so an import is known by its figures."""
-    if not run.manifest.imported:
-        return run.manifest.id
-    return frozenset((row.sample.host, row.job, repr(row.metrics)) for row in run.rows)
 
 
 def _print(comparison: "Comparison") -> None:

@@ -9,7 +9,7 @@ from fiolab.cli.terminal import say
 from fiolab.errors import Exit
 
 if TYPE_CHECKING:
-    from fiolab.fleet.ansible import Fleet
+    from fiolab.fleet.inventory import Fleet
 
 _STYLES = {"ok": None, "note": "yellow", "fault": "red"}
 
@@ -19,11 +19,11 @@ _STYLES = {"ok": None, "note": "yellow", "fault": "red"}
 @options.fleet
 def command(targets: tuple[str, ...], fleet: "Fleet") -> Exit:
     """Say what works on each host, what does not, and how to fix it."""
-    from fiolab.fleet.diagnosis import diagnose
-    from fiolab.fleet.surveyed import surveyed
+    from fiolab.engine.diagnosis import diagnose
+    from fiolab.engine.dry_run import gather_facts
 
     code = Exit.OK
-    for entry, host in surveyed(fleet, options.target_paths(targets, fleet)):
+    for entry, host in gather_facts(fleet, fleet.target_paths(targets)):
         say(host.name, "bold")
         for level, text in diagnose(entry, host):
             say(f"  {level:5}  {text}", _STYLES[level])

@@ -8,7 +8,7 @@ import click
 
 from fiolab.cli import options
 from fiolab.cli.report import tell_gaps
-from fiolab.collect.garbage import uncollected
+from fiolab.collect.gc_pause import gc_paused
 from fiolab.errors import Exit
 
 
@@ -17,7 +17,7 @@ from fiolab.errors import Exit
 @click.option(
     "--format", "form", type=click.Choice(["json", "csv"]), default="json", show_default=True
 )
-@uncollected()
+@gc_paused()
 def command(paths: tuple[Path, ...], form: str) -> Exit:
     """Print every sample of the runs as JSON or CSV.
 

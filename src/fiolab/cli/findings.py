@@ -31,7 +31,7 @@ def command(paths: tuple[Path, ...], form: str) -> Exit:
     runs = load_runs(paths)
     found = [finding for run in runs for finding in findings(run)]
     if form == "json":
-        click.echo(json.dumps([_as_json(finding) for finding in found], indent=2))
+        click.echo(json.dumps([finding.as_json() for finding in found], indent=2))
     else:
         for (run, host, target), on_target in groupby(found, lambda f: (f.run, f.host, f.target)):
             say(f"{f'{run} ' if runs[1:] else ''}{host} {target}", "bold")
@@ -42,33 +42,6 @@ def command(paths: tuple[Path, ...], form: str) -> Exit:
     if not found:
         tell("No findings: the experiments declare none, or what they compare was not measured.")
     return tell_gaps(runs)
-
-
-def _as_json(finding: "Finding") -> dict[str, object]:
-    return {
-        "run": finding.run,
-        "host": finding.host,
-        "target": finding.target,
-        "experiment": finding.experiment,
-        "title": finding.title,
-        "text": finding.text,
-        "clear": finding.clear,
-        "published": finding.published,
-        "flags": finding.flags,
-        "metric": finding.metric,
-        "quantities": [
-            {
-                "name": each.name,
-                "case": dict(each.case),
-                "outcome": each.outcome,
-                "unit": each.unit,
-                "value": each.value,
-                "low": each.low,
-                "high": each.high,
-            }
-            for each in finding.quantities
-        ],
-    }
 
 
 def print_findings(found: Iterable["Finding"], published: bool = True) -> None:

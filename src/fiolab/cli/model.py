@@ -1,18 +1,14 @@
 """`fiolab model`: the time of a read, worked out from a data sheet."""
 
 import json
-import re
 from collections.abc import Callable
-from decimal import Decimal
 
 import click
 
 from fiolab import units
-from fiolab.analysis.disk_model import Drive
+from fiolab.analysis.disk_model import PARTS, Drive
 from fiolab.cli.terminal import say, table
 from fiolab.errors import FiolabError
-
-_PARTS = ("seek", "rotation", "overhead", "transfer", "total")
 
 
 @click.command()
@@ -67,24 +63,23 @@ def command(
         seek_s=0 if seek is None else _read("--seek", seek, _time) / (4 if quarter_seek else 1),
         rpm=rpm,
     )
-    fixed = (drive.seek_s, drive.rotation_s, drive.overhead_s)
     times = {
-        size: (*fixed, drive.transfer_s(size), drive.read_s(size))
+        size: drive.read_s(size)
         for text in ",".join(sizes).split(",")
-        for size in [round(_read("--size", text, _decimal_size, least=1))]
+        for size in [round(_read("--size", text, units.parse_decimal_size, least=1))]
     }
     if form == "json":
         rows = [
             {"size_bytes": size}
-            | {f"{part}_ns": round(s * 1e9) for part, s in zip(_PARTS, parts, strict=True)}
+            | {f"{part}_ns": round(s * 1e9) for part, s in zip(PARTS, parts, strict=True)}
             for size, parts in times.items()
         ]
         click.echo(json.dumps(rows, indent=2))
         return
     table(
-        ["Size", *(f"{part.capitalize()} (ms)" for part in _PARTS)],
+        ["Size", *(f"{part.capitalize()} (ms)" for part in PARTS)],
         [[_size(size), *(f"{s * 1000:,.3f}" for s in parts)] for size, parts in times.items()],
-        right=range(len(_PARTS) + 1),
+        right=range(len(PARTS) + 1),
     )
     say(f"\nTransfer takes as long as the rest at {_size(drive.equal_at_bytes)}.")
 
@@ -107,13 +102,6 @@ def _time(text: str) -> float:
     if seconds and not text.strip()[-1].isalpha():
         raise ValueError(f"'{text}' has no unit. Write it like {text.strip()}ms.")
     return seconds
-
-
-def _decimal_size(text: str) -> float:
-    match = re.fullmatch(r"([0-9]+\.?[0-9]*|\.[0-9]+)\s*(?:([kmgt])(i?))?b?", text.strip().lower())
-    if not match:
-        raise ValueError(f"'{text}' is not a size. Write it like 512, 10KB or 4KiB.")
-    return float(Decimal(match[1]) * (1024 if match[3] else 1000) ** " kmgt".index(match[2] or " "))
 
 
 def _size(size: float) -> str:

@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING
 import click
 
 from fiolab.cli import options
+from fiolab.cli.terminal import say, tell
 from fiolab.errors import Exit, FiolabError
 
 if TYPE_CHECKING:
-    from fiolab.fleet.ansible import Fleet
-    from fiolab.model.manifest import Manifest
-    from fiolab.nightly.config import Config
-    from fiolab.spec.document import Document
+    from fiolab.model.nightly import NightRecord
+    from fiolab.nightly.pipeline import NightPipeline
 
 
 @click.command("nightly")
@@ -28,40 +27,42 @@ def command(file: Path, dry_run: bool, form: str) -> Exit:
     CONFIG is a YAML file that says what to run, and where. The results folder gets a static site,
     summary.md, junit.xml and fiolab.prom.
     """
-    from fiolab.cli.night import Night
     from fiolab.cli.preview import preview
-    from fiolab.nightly.config import read_config, salvage
+    from fiolab.cli.progress import ProgressDisplay
+    from fiolab.nightly.config import manifest_of, read_config, salvage
     from fiolab.nightly.hooks import complete_environment
+    from fiolab.nightly.pipeline import NightPipeline
     from fiolab.spec.document import Document
 
     if dry_run and form != "text":
         raise FiolabError("--dry-run makes no night to print as JSON. Leave one of them out.")
     complete_environment()
-    document = Document(file.absolute())
+    document, display = Document(file.absolute()), ProgressDisplay()
     # So that every relative path means the same under cron, Ansible's own included.
     with chdir(document.path.parent):
         try:
             config = read_config(document)
-            manifest, fleet = _request(config, document)
+            manifest, fleet = manifest_of(config, document), config.fleet()
         except FiolabError as error:
             if not dry_run and (enough := salvage(document)):
-                Night(enough, document, form).refuse(error)
+                pipeline = NightPipeline(enough, document, display.show)
+                if refused := pipeline.refuse(error):
+                    _print(refused, pipeline, form)
             raise
         if dry_run:
             return preview(manifest, fleet, show_jobs=False)
-        return Night(config, document, form).run(manifest, fleet)
+        pipeline = NightPipeline(config, document, display.show)
+        with display:
+            night = pipeline.run(manifest, fleet)
+    _print(night, pipeline, form)
+    return night.exit
 
 
-def _request(config: "Config", document: "Document") -> tuple["Manifest", "Fleet"]:
-    from fiolab.fleet.ansible import Fleet
-    from fiolab.nightly.config import manifest_of
+def _print(night: "NightRecord", pipeline: "NightPipeline", form: str) -> None:
+    from fiolab.report.nightly import as_json, as_markdown
 
-    manifest = manifest_of(config, document)
-    for index, source in enumerate(config.inventory):
-        try:
-            manifest.inventory.append(options.inventory_source(source))
-        except FiolabError as error:
-            raise document.error(("inventory", index), str(error)) from None
-    fleet = Fleet(manifest.inventory, config.limit, config.ansible_options)
-    manifest.targets = options.target_paths(tuple(config.targets), fleet)
-    return manifest, fleet
+    if form == "json":
+        click.echo(as_json(night))
+    else:
+        say(as_markdown(night).rstrip())
+    tell(f"Site: {pipeline.site.index}")

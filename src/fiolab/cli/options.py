@@ -1,7 +1,6 @@
 """Options that several commands share."""
 
 import functools
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,11 +8,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fiolab import units
-from fiolab.errors import FiolabError, suggest
 from fiolab.utf8 import require_utf8
 
 if TYPE_CHECKING:
-    from fiolab.fleet.ansible import Fleet
+    from fiolab.fleet.inventory import Fleet
 
 Command = Callable[..., Any]
 # Unlike a bare Path, this has the shell complete it. Each command says what is wrong with one.
@@ -60,6 +58,7 @@ class _Count(click.IntRange):
 
 COUNT = _Count(min=1)
 SECONDS = ParsedValue("seconds", units.parse_seconds)
+PERCENT = ParsedValue("percent", units.parse_percent)
 SIZE = ParsedValue("size", units.parse_size)
 
 
@@ -81,7 +80,7 @@ def fleet(command: Command) -> Command:
 
     @functools.wraps(command)
     def gathered(inventory: tuple[str, ...], limit: str | None, **given: Any) -> Any:
-        from fiolab.fleet.ansible import Fleet
+        from fiolab.fleet.inventory import Fleet, inventory_source
 
         passed = []
         for names, takes_value, _ in _PASSED:
@@ -139,23 +138,6 @@ def consent(command: Command) -> Command:
     return gathered
 
 
-def inventory_source(source: str) -> str:
-    """Absolute, so that a run can be resumed from any folder."""
-    from fiolab.fleet.inventory_files import check_source
-
-    path = Path(source).expanduser()
-    if path.exists():
-        check_source(path)
-        return require_utf8(str(path.absolute()), "The inventory")
-    if "," in source:
-        return require_utf8(source, "The list of hosts")
-    near = [str(file) for file in path.parent.glob("[!.]*") if file.is_file()]
-    hint = suggest(source, near)
-    if not hint.startswith("Did"):
-        hint = f"Name an inventory file, or list hosts with a comma: -i {source},"
-    raise FiolabError(f"The inventory {source} does not exist. {hint}")
-
-
 def pairs(
     context: click.Context, option: click.Parameter, given: tuple[str, ...]
 ) -> dict[str, str]:
@@ -205,19 +187,3 @@ def complete_name(context: click.Context, parameter: click.Parameter, typed: str
     titles = {name: title for kind in catalog.KINDS for name, title in catalog.titles(kind).items()}
     names = [CompletionItem(name, help=titles[name]) for name in titles if name.startswith(typed)]
     return names or [CompletionItem(typed, type="file")]
-
-
-def target_paths(given: tuple[str, ...], fleet: "Fleet") -> list[str]:
-    """On this machine a relative path has a meaning; on another it is refused later."""
-    paths = [p if fleet.inventory or not p else os.path.abspath(p) for p in given]  # noqa: PTH100
-    return [require_utf8(path, "The target") for path in paths]
-
-
-def out_folder(out: Path | None, name: str) -> Path:
-    """For a run that reaches hosts, which are told its path."""
-    from fiolab.store.folder import default_path
-
-    require_utf8(name, "The file name")
-    folder = out or default_path(name)
-    require_utf8(os.path.realpath(folder), "The run's folder")
-    return folder

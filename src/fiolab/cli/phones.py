@@ -6,7 +6,7 @@ import click
 
 from fiolab.cli.terminal import say, tell
 from fiolab.errors import Exit
-from fiolab.fleet.adb import Adb, Device
+from fiolab.fleet.adb import Adb, AdbDevice
 
 
 @click.command("phones")
@@ -32,7 +32,7 @@ def command() -> Exit:
     return Exit.OK if ready == devices else Exit.INCOMPLETE
 
 
-def _line(device: Device) -> str:
+def _line(device: AdbDevice) -> str:
     # History follows the name, so it must not depend on which other phones are attached.
     name = "-".join(re.findall(r"[a-z0-9]+", f"{device.model} {device.serial}".lower()))
     return f"{name} ansible_connection=adb ansible_host={shlex.quote(_as_text(device.serial))}"

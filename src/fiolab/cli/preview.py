@@ -5,37 +5,26 @@ from itertools import groupby
 
 from fiolab import units
 from fiolab.cli.terminal import paragraph, say, table
-from fiolab.errors import Exit, FiolabError
-from fiolab.fleet.ansible import Fleet
-from fiolab.fleet.survey import missing_fio
-from fiolab.fleet.surveyed import surveyed
+from fiolab.engine.dry_run import forecasts
+from fiolab.errors import Exit
+from fiolab.fleet.inventory import Fleet
 from fiolab.model.manifest import Manifest
-from fiolab.model.plan import Plan, sample_id
+from fiolab.model.plan import HostEntry, Plan, sample_id
 from fiolab.model.run import Host
 from fiolab.plan import steps
-from fiolab.plan.fio_options import ENGINES
-from fiolab.plan.planner import make_plan
 from fiolab.store.folder import id_on_host
 
 
 def preview(manifest: Manifest, fleet: Fleet, show_jobs: bool) -> Exit:
     codes, longest = [], 0.0
-    for entry, host in surveyed(fleet, manifest.targets):
-        if problem := host.problem or missing_fio(entry.fio, host.facts):
-            say(f"{host.name}: {problem}\n", "red")
-            codes.append(Exit.INCOMPLETE)
-            continue
-        # A fio that is yet to be pushed has them all.
-        host.facts.engines = host.facts.engines or tuple(ENGINES)
-        try:
-            plan = make_plan(manifest, entry, host)
-        except FiolabError as error:
-            say(f"{host.name}: {error}\n", "red")
-            codes.append(Exit.BAD_INPUT)
+    for forecast in forecasts(manifest, fleet):
+        host, plan = forecast.host, forecast.plan
+        codes += forecast.codes
+        if not plan:
+            say(f"{host.name}: {host.problem}\n", "red")
             continue
         times = [_target(manifest, host, plan, n, show_jobs) for n in range(len(host.targets))]
         longest = max(longest, max(times) if manifest.parallel_targets else sum(times))
-        codes += [Exit.BAD_INPUT if n in plan.refusals else Exit.OK for n in range(len(times))]
         if host.facts.busy:
             say(f"{host.name} is busy just now, with {host.facts.busy}.\n", "yellow")
     if longest:
@@ -95,4 +84,9 @@ def _jobs(manifest: Manifest, host: str, plan: Plan, indexes: list[int]) -> None
         for title, job in [*jobs, (f"warm-up for {about}", point.warm_up), (about, point.job)]:
             if job:
                 say(f"; {chosen.name}: {title}", "cyan")
-                say(steps.job_text(job, id_on_host(manifest.id, host), sample_id(index, 1)) + "\n")
+                say(
+                    steps.job_text(
+                        job, id_on_host(manifest.id, HostEntry(name=host)), sample_id(index, 1)
+                    )
+                    + "\n"
+                )

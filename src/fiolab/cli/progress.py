@@ -1,4 +1,4 @@
-"""Shows each host's progress as the run folder tells it: live on a terminal, else as lines."""
+"""Shows the engine's events: live on a terminal, else as lines."""
 
 import sys
 import time
@@ -10,25 +10,36 @@ from rich.table import Table
 
 from fiolab import units
 from fiolab.cli.terminal import console, tell
-from fiolab.errors import FiolabError
-from fiolab.model.plan import Progress
-from fiolab.store.folder import HostFolder, RunFolder
+from fiolab.engine.events import Event, HostStatus, Notice
+from fiolab.model.metrics import METRICS
 
-_MOST_ROWS = 20
+# Each takes three lines, and a terminal may have 24.
+_MOST_HOSTS = 7
 _LINE_EVERY_S = 10
 
 
-def time_left(progress: Progress) -> str:
-    if progress.state != "running" or not progress.expected_end:
-        return progress.state
-    return f"about {units.format_duration(max(progress.expected_end - time.time(), 1))} left"
+def count(host: HostStatus) -> str:
+    return f"{host.progress.done}/{host.progress.total}" if host.progress.total else ""
+
+
+def time_left(host: HostStatus) -> str:
+    left = host.seconds_left
+    return f"about {units.format_duration(left)} left" if left else host.progress.state
+
+
+def _speed(host: HostStatus) -> str:
+    return "" if host.bytes_per_s is None else METRICS["bytes_per_s"].format(host.bytes_per_s)
+
+
+def _last(host: HostStatus) -> str:
+    if host.progress.over or not (last := host.last_result):
+        return ""
+    figures = ", ".join(METRICS[name].format(last[name]) for name in ("iops", "bytes_per_s"))
+    return f"last: {figures} in {last['point']}"
 
 
 class ProgressDisplay:
-    def __init__(self, folder: RunFolder) -> None:
-        self._folder = folder
-        self._hosts: dict[str, HostFolder] = {}
-        self._due = 0.0
+    def __init__(self) -> None:
         self._printed: dict[str, tuple[float, str, int]] = {}
         # Redrawn by hand, and seldom: on localhost the display shares a CPU with the sample.
         self._live = Live(console=console(stderr=True), auto_refresh=False, transient=True)
@@ -37,53 +48,48 @@ class ProgressDisplay:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._due = 0
-        self.refresh()
         if self._live.is_started:
             self._live.stop()
 
-    def refresh(self) -> None:
-        if time.time() < self._due:
-            return
-        self._due = time.time() + 1 + len(self._hosts) / 200
-        if len(folders := self._folder.hosts()) != len(self._hosts):
-            try:
-                self._hosts = {host.read_entry().name: host for host in folders}
-            except FiolabError:
-                return  # still being written
-        states = {name: host.read_progress() for name, host in self._hosts.items()}
-        if not sys.stderr.isatty():
-            self._print_lines(states)
-        elif states:  # Until there are hosts, Ansible may be asking for a password.
+    def show(self, event: Event) -> None:
+        if isinstance(event, Notice):
+            tell(f"{event.host}: {event.text}" if event.host else event.text)
+        elif sys.stderr.isatty():
             self._live.start()
-            self._live.update(_table(states), refresh=True)
+            self._live.update(_table(event.hosts), refresh=True)
+        else:
+            self._print_lines(event.hosts)
 
-    def _print_lines(self, states: dict[str, Progress]) -> None:
-        quiet = _LINE_EVERY_S * max(1, len(states) / 10)
-        for name, progress in states.items():
-            when, state, done = self._printed.get(name, (0, "waiting", 0))
+    def _print_lines(self, hosts: list[HostStatus]) -> None:
+        quiet = _LINE_EVERY_S * max(1, len(hosts) / 10)
+        for host in hosts:
+            progress = host.progress
+            when, state, done = self._printed.get(host.name, (0, "waiting", 0))
             if state != progress.state or (done != progress.done and time.time() - when > quiet):
-                self._printed[name] = time.time(), progress.state, progress.done
-                count = f"{progress.done}/{progress.total} samples, " if progress.total else ""
-                doing = f" ({progress.doing})" if progress.doing else ""
-                tell(f"{name}: {count}{time_left(progress)}{doing}")
+                self._printed[host.name] = time.time(), progress.state, progress.done
+                samples = f"{count(host)} samples, " if progress.total else ""
+                speed = _speed(host) and f"{_speed(host)} now"
+                doing = "; ".join(filter(None, [progress.doing, speed, _last(host)]))
+                tell(f"{host.name}: {samples}{time_left(host)}{doing and f' ({doing})'}")
 
 
-def _table(states: dict[str, Progress]) -> Table:
-    grid = Table.grid(padding=(0, 2))
-    for _ in range(4):
-        grid.add_column(no_wrap=True)
-    grid.add_column(style="dim", overflow="ellipsis", max_width=max(console(True).width - 65, 10))
-    grid.columns[4].no_wrap = True
-    names = list(states)
-    if len(names) > _MOST_ROWS:
-        names.sort(key=lambda name: (states[name].over, -(states[name].expected_end or 0)))
-    for name in names[:_MOST_ROWS]:
-        progress = states[name]
+def _table(hosts: list[HostStatus]) -> Table:
+    grid = Table.grid()
+    grid.add_column(no_wrap=True, overflow="ellipsis")
+    if len(hosts) > _MOST_HOSTS:
+        hosts = sorted(hosts, key=lambda host: (host.progress.over, -(host.seconds_left or 0)))
+    shown = hosts[:_MOST_HOSTS]
+    name_width = max(len(host.name) for host in shown)
+    for host in shown:
+        progress, row = host.progress, Table.grid(padding=(0, 2))
+        for _ in range(5):
+            row.add_column(no_wrap=True)
         bar = ProgressBar(progress.total or 1, progress.done, width=16)
-        count = f"{progress.done}/{progress.total}" if progress.total else ""
-        grid.add_row(name, bar, count, time_left(progress), progress.problem or progress.doing)
-    if names[_MOST_ROWS:]:
-        ended = sum(progress.over for progress in states.values())
-        grid.add_row(f"and {len(names) - _MOST_ROWS} more", f"{ended} of {len(names)} ended")
+        row.add_row(host.name.ljust(name_width), bar, count(host), time_left(host), _speed(host))
+        grid.add_row(row)
+        for detail in filter(None, [progress.problem or progress.doing, _last(host)]):
+            grid.add_row(f"  {detail}", style="dim")
+    if more := len(hosts) - len(shown):
+        ended = sum(host.progress.over for host in hosts)
+        grid.add_row(f"and {more} more; {ended} of {len(hosts)} have ended")
     return grid

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import click
 
 from fiolab.cli import options
-from fiolab.cli.percent import percent
 from fiolab.cli.terminal import say, tell
 from fiolab.errors import Exit, FiolabError
 
@@ -33,7 +32,9 @@ _TOLERANCE = 0.1
 )
 @click.option("--derive", type=_FILE, help="Judge nothing: write a profile from this good run.")
 @click.option(
-    "--tolerance", type=percent, help="How much worse --derive lets a device be.  [default: 10%]"
+    "--tolerance",
+    type=options.PERCENT,
+    help="How much worse --derive lets a device be.  [default: 10%]",
 )
 def command(
     folder: Path,
@@ -56,6 +57,7 @@ def command(
     from fiolab.report.verdicts import as_json
     from fiolab.spec import catalog
     from fiolab.spec.limits import read_profile
+    from fiolab.store.files import write_whole
 
     if derive and (profile or junit or report or form != "text"):
         raise FiolabError("--derive gives no verdict. Use it with --tolerance alone.")
@@ -73,7 +75,7 @@ def command(
     else:
         show(verdict)
     if junit:
-        _write(junit, as_junit(verdict))
+        write_whole(junit, as_junit(verdict), parents=True)
     if report:
         from fiolab.report.page import write_report
 
@@ -82,29 +84,11 @@ def command(
 
 
 def _derive(run: "Run", path: Path, tolerance: float) -> Exit:
-    from tempfile import TemporaryDirectory
-
     from fiolab.analysis.qualify.verdict import judge
-    from fiolab.report.derive import derive
-    from fiolab.spec.limits import read_profile
+    from fiolab.report.derive import write_derived
     from fiolab.units import plural
 
-    if path.suffix.lower() not in (".yml", ".yaml"):
-        raise FiolabError(f"A profile is a YAML file. Name it like {path.stem}.yml.")
-    files = derive(run, path.name, tolerance)
-    if taken := [name for name in files if (path.parent / name).exists()]:
-        raise FiolabError(f"{path.parent / taken[0]} exists. Remove it, or choose another name.")
-    # Tried out elsewhere first, so that no profile is left that would not load.
-    with TemporaryDirectory() as scratch:
-        for name, text in files.items():
-            _write(Path(scratch, name), text)
-        try:
-            profile = read_profile(Path(scratch, path.name))
-        except FiolabError as error:
-            cause = str(error).replace(f"{scratch}/", "")
-            raise FiolabError(f"This run's workloads make no profile: {cause}") from None
-    for name, text in files.items():
-        _write(path.parent / name, text)
+    profile = write_derived(run, path, tolerance)
     count = plural(len(profile.limits), "limit")
     say(f"Wrote {path}, with {count}. `fiolab run {path}` judges by it.")
     checks = [check for target in judge(run, profile).targets for check in target.checks]
@@ -116,10 +100,3 @@ def _derive(run: "Run", path: Path, tolerance: float) -> Exit:
             "yellow",
         )
     return Exit.OK
-
-
-def _write(path: Path, text: str) -> None:
-    from fiolab.store.files import write_whole
-
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(path, text)

@@ -9,7 +9,7 @@ from fiolab.cli import options
 from fiolab.errors import Exit
 
 if TYPE_CHECKING:
-    from fiolab.fleet.ansible import Fleet
+    from fiolab.fleet.inventory import Fleet
 
 
 @click.command("resume")
@@ -19,21 +19,24 @@ if TYPE_CHECKING:
     type=options.SIZE,
     help="A new limit on all that the run writes to a target.  [default: the run's own]",
 )
+@click.option(
+    "--again",
+    is_flag=True,
+    help="Measure the hosts in --limit anew. Their earlier samples are kept, as superseded.",
+)
 @options.fleet
 @options.consent
-def command(run: Path, max_written: int | None, fleet: "Fleet") -> Exit:
+def command(run: Path, max_written: int | None, again: bool, fleet: "Fleet") -> Exit:
     """Collect a run's results, and measure whatever it still lacks.
+
+    --limit also adds to the run any host that it names and the run lacks.
 
     The run remembers its inventory. Give again any options that reach the hosts, such as
     --become, -e or a vault password, and any consent to erase.
     """
-    from fiolab.cli import controller
+    from fiolab.cli import running
+    from fiolab.engine import session
 
-    folder = controller.reopen(run, fleet)
-    if max_written is not None:
-        with folder.controlled():
-            manifest = folder.read_manifest()
-            manifest.max_written_bytes = max_written
-            folder.write_manifest(manifest)
-    controller.drive(folder, fleet)
-    return controller.conclude(folder)
+    with running.display() as listener:
+        folder = session.resume(run, fleet, listener, max_written, again)
+    return running.conclude(folder)

@@ -1,27 +1,18 @@
 """`fiolab run`"""
 
 import re
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from fiolab import units
 from fiolab.cli import options
-from fiolab.cli.percent import percent
 from fiolab.cli.terminal import tell
 from fiolab.errors import Exit
 
 if TYPE_CHECKING:
-    from fiolab.fleet.ansible import Fleet
-    from fiolab.model.experiment import Scale
+    from fiolab.fleet.inventory import Fleet
     from fiolab.model.manifest import Manifest
-
-
-def _celsius(text: str) -> float:
-    number = re.fullmatch(r"(\d+(?:\.\d+)?) ?°?[Cc]?", text)
-    if not number or float(number[1]) > 150:
-        raise ValueError(f"'{text}' is not a temperature from 0 to 150 °C. Write it like 55.")
-    return float(number[1])
 
 
 class _Run(click.Command):
@@ -75,13 +66,13 @@ class _Run(click.Command):
 )
 @click.option(
     "--precision",
-    type=percent,
+    type=options.PERCENT,
     metavar="PERCENT",
     help="Repeat each point until its 95% interval is this narrow, such as 3%.",
 )
 @click.option(
     "--cool-to",
-    type=options.ParsedValue("celsius", _celsius),
+    type=options.ParsedValue("celsius", units.parse_celsius),
     metavar="CELSIUS",
     help="Before each sample, wait for the host to cool to this.",
 )
@@ -102,20 +93,7 @@ class _Run(click.Command):
 @options.fleet
 @options.consent
 def command(
-    what: tuple[str, ...],
-    targets: tuple[str, ...],
-    values: dict[str, str],
-    scale: "Scale",
-    repeats: int | None,
-    labels: dict[str, str],
-    out: Path | None,
-    dry_run: bool,
-    show_jobs: bool,
-    detach: bool,
-    max_written: int,
-    precision: float | None,
-    fleet: "Fleet",
-    **as_given: Any,
+    values: dict[str, str], dry_run: bool, show_jobs: bool, fleet: "Fleet", **as_given: Any
 ) -> Exit:
     """Run experiments and write a report.
 
@@ -126,27 +104,27 @@ def command(
       fiolab run sweep --set rw=randread --set iodepth=1,32
       fiolab run sd-a1 -i hosts.yml --dry-run
     """
-    from fiolab.fleet.ansible import loading_ahead
+    from fiolab.cli import preview, running
+    from fiolab.engine import session
+    from fiolab.engine.request import RunRequest
 
-    with loading_ahead():
-        from fiolab.cli import controller
-        from fiolab.plan.points import check_size
-        from fiolab.spec.request import new_manifest
-
-        swept = {key: text.split(",") for key, text in values.items()}
-        manifest = new_manifest(what, scale, swept, repeats, precision=precision)
-        check_size(manifest.chosen, len(targets))
-        _note_misplaced(manifest, fleet)
-        manifest.targets = options.target_paths(targets, fleet)
-        manifest.labels, manifest.inventory, manifest.limit = labels, fleet.inventory, fleet.limit
-        manifest.max_written_bytes = max_written
-        manifest = manifest.model_copy(update=as_given)
-        if dry_run or show_jobs:
-            from fiolab.cli.preview import preview
-
-            return preview(manifest, fleet, show_jobs)
-        folder = controller.begin(options.out_folder(out, manifest.name), manifest, fleet, detach)
-    return controller.leave(folder) if detach else controller.conclude(folder)
+    # click has read and checked each value.
+    request = RunRequest.model_construct(
+        set={key: text.split(",") for key, text in values.items()},
+        inventory=fleet.inventory,
+        limit=fleet.limit,
+        ansible_options=fleet.options,
+        allow_erase=fleet.allow_erase,
+        erase_contents=fleet.erase_contents,
+        **as_given,
+    )
+    manifest, fleet = request.manifest(), request.fleet()
+    _note_misplaced(manifest, fleet)
+    if dry_run or show_jobs:
+        return preview.preview(manifest, fleet, show_jobs)
+    with running.display() as listener:
+        folder = session.start(request.folder(manifest), manifest, fleet, listener, request.detach)
+    return running.leave(folder) if request.detach else running.conclude(folder)
 
 
 def _note_misplaced(manifest: "Manifest", fleet: "Fleet") -> None:

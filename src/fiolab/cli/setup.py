@@ -9,13 +9,13 @@ from fiolab.cli.outcomes import tell_outcomes
 from fiolab.errors import Exit
 
 if TYPE_CHECKING:
-    from fiolab.fleet.ansible import Fleet
+    from fiolab.fleet.inventory import Fleet
 
 
 @click.command("setup")
 @options.fleet
 def command(fleet: "Fleet") -> Exit:
     """Install fio with each host's package manager."""
-    from fiolab.fleet.ansible import play
+    from fiolab.engine.play import play
 
     return tell_outcomes(play("setup", fleet))

@@ -40,9 +40,9 @@ def command(name: str, scale: "Scale") -> None:
 
 def _limits(name: str) -> None:
     from fiolab.cli.verdicts import show_limits
-    from fiolab.spec.request import new_manifest
+    from fiolab.engine.request import RunRequest
 
-    if profile := new_manifest([name]).profile:
+    if profile := RunRequest(what=[name]).manifest().profile:
         show_limits(profile)
 
 

@@ -1,5 +1,6 @@
 """`fiolab status`"""
 
+import json
 import shlex
 import time
 from pathlib import Path
@@ -13,43 +14,57 @@ from fiolab.cli.terminal import say, table
 from fiolab.errors import Exit
 
 if TYPE_CHECKING:
-    from fiolab.fleet.ansible import Fleet
+    from fiolab.engine.events import HostStatus
+    from fiolab.fleet.inventory import Fleet
 
 
 @click.command("status")
 @click.argument("run", type=options.PATH)
+@click.option("--watch", is_flag=True, help="Show progress until no host is at work.")
+@click.option(
+    "--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True
+)
 @options.fleet
-def command(run: Path, fleet: "Fleet") -> Exit:
-    """Show how far each host of a run has come.
+def command(run: Path, watch: bool, form: str, fleet: "Fleet") -> Exit:
+    """Show a run's progress, and its results so far.
 
     If no fiolab is following the run, the hosts still at work are asked, and their finished
     samples collected. Exits 0 if every host is done, and 3 otherwise.
     """
-    from fiolab.cli import controller
-    from fiolab.cli.progress import time_left
+    from fiolab.cli import running, summary
+    from fiolab.collect.load import load_run
+    from fiolab.engine import session
+    from fiolab.engine.events import statuses
+    from fiolab.report.estimates import headline_results
 
-    folder = controller.reopen(run, fleet)
+    folder, fleet = session.reopen(run, fleet)
+    if watch:
+        with running.display() as listener:
+            session.watch(folder, fleet, listener)
+    else:
+        session.look(folder, fleet)
     followed = folder.has_controller()
-    if not followed and any(not host.read_progress().over for host in folder.hosts()):
-        controller.look(folder, fleet)
-    rows, done = [], bool(folder.hosts())
-    for host in folder.hosts():
-        progress, plan = host.read_progress(), host.read_plan()
-        notes = [progress.problem or progress.doing, *(plan.refusals.values() if plan else ())]
-        ago = units.format_duration(max(time.time() - progress.seen, 0)) if progress.seen else ""
-        count = f"{progress.done}/{progress.total}" if progress.total else ""
-        rows.append(
-            [
-                host.read_entry().name,
-                count,
-                time_left(progress),
-                ago and f"{ago} ago",
-                " ".join(notes),
-            ]
+    hosts, so_far = statuses(folder), load_run(run)
+    done = bool(hosts) and all(host.done for host in hosts)
+    if form == "json":
+        whole = {"run": so_far.name, "done": done, "followed": followed}
+        each = [host.as_json() | {"problem": " ".join(host.problems()) or None} for host in hosts]
+        click.echo(
+            json.dumps(whole | {"hosts": each, "results": headline_results(so_far)}, indent=2)
         )
-        done = done and progress.state == "done" and not any(notes)
-    table(["Host", "Samples", "State", "Asked", ""], rows, right=[1])
-    if not followed and not (done and folder.report.exists()):
-        resume = f"fiolab resume {shlex.quote(str(run))}"
-        say(f"\nNo fiolab is following this run. `{resume}` completes and reports it.")
+    else:
+        table(["Host", "Samples", "State", "Asked", ""], map(_row, hosts), right=[1])
+        summary.results(so_far, with_findings=False)
+        if not followed and not (done and folder.report.exists()):
+            resume = f"fiolab resume {shlex.quote(str(run))}"
+            say(f"\nNo fiolab is following this run. `{resume}` completes and reports it.")
     return Exit.OK if done else Exit.INCOMPLETE
+
+
+def _row(host: "HostStatus") -> list[str]:
+    from fiolab.cli.progress import count, time_left
+
+    seen = host.progress.seen
+    asked = f"{units.format_duration(max(time.time() - seen, 0))} ago" if seen else ""
+    doing = [] if host.progress.problem else [host.progress.doing]
+    return [host.name, count(host), time_left(host), asked, " ".join(doing + host.problems())]

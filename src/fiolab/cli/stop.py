@@ -1,45 +1,35 @@
 """`fiolab stop`"""
 
-import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from fiolab.cli import options
-from fiolab.cli.terminal import tell
 from fiolab.errors import Exit
 
 if TYPE_CHECKING:
-    from fiolab.fleet.ansible import Fleet
+    from fiolab.fleet.inventory import Fleet
 
 
 @click.command("stop")
 @click.argument("run", type=options.PATH)
+@click.option(
+    "--keep-files", is_flag=True, help="Leave the test files on the targets, for `resume` to use."
+)
 @options.fleet
-def command(run: Path, fleet: "Fleet") -> Exit:
+def command(run: Path, keep_files: bool, fleet: "Fleet") -> Exit:
     """Stop a run, restore its hosts, and report what finished.
 
     Exits 0 once every host has ended, though the run be incomplete.
     """
-    from fiolab.cli import controller
+    from fiolab.cli import running
+    from fiolab.engine import session
 
-    folder = controller.reopen(run, fleet)
-    if followed := folder.has_controller():
-        tell("Asking the fiolab that follows this run to stop it.")
-        # Again and again, since a controller that is only just starting withdraws old requests.
-        while folder.has_controller():
-            folder.request_stop()
-            time.sleep(0.2)
-        folder.withdraw_stop()
-    # That fiolab may have been killed, or may only have been starting a detached run.
-    if not followed or not all(host.read_progress().over for host in folder.hosts()):
-        controller.drive(folder, fleet, stop=True)
-    controller.conclude(folder)
-    ended = [host.read_progress() for host in folder.hosts()]
-    # Of a host that failed after it was started, it is not known that it has ended.
-    return (
-        Exit.OK
-        if all(p.state in ("done", "stopped") or not p.started for p in ended)
-        else Exit.INCOMPLETE
-    )
+    folder, fleet = session.reopen(run, fleet)
+    with running.display() as listener:
+        ended = session.stop(
+            folder, fleet, listener, "keep-files" if keep_files else "remove-files"
+        )
+    running.conclude(folder)
+    return Exit.OK if ended else Exit.INCOMPLETE

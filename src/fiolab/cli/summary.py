@@ -20,17 +20,22 @@ _MOST_POINTS = 24
 
 
 def summarize(run: Run) -> None:
+    results(run, with_findings=True)
+    _gaps(run)
+
+
+def results(run: Run, with_findings: bool) -> None:
     found: dict[tuple[str, str], list[Measurement]] = defaultdict(list)
     for measurement in measurements(run.rows):
         found[measurement.host, measurement.target].append(measurement)
     measured = [(h, t) for h in run.hosts for t in h.targets if (h.name, t.name) in found]
-    every = findings(run) if len(measured) <= _MOST_TARGETS else []
+    every = findings(run) if with_findings and len(measured) <= _MOST_TARGETS else []
     for host, target in measured:
         if len(measured) <= _MOST_TARGETS:
             say()
         say(f"{host.name} {target.name}: {target.facts.summary}", "bold")
         for name, experiment in run.manifest.experiments.items():
-            own = [m for m in found[host.name, target.name] if m.like.experiment == name]
+            own = [m for m in found[host.name, target.name] if m.workload.experiment == name]
             if own and len(measured) <= _MOST_TARGETS:
                 say(
                     f"\n  {name}" + (f": {experiment.title}" if experiment.title != name else ""),
@@ -45,9 +50,11 @@ def summarize(run: Run) -> None:
                     say()
                     print_findings(answers, published=False)
     if len(measured) > _MOST_TARGETS:
-        say("\nThe figures are in the report, and `fiolab findings` prints what they say.")
+        say("\n`fiolab report` shows the results, and `fiolab findings` prints what they say.")
     _flags(run)
-    _gaps(run)
+    for host in run.hosts:
+        if host.superseded:
+            say(f"\n{host.name}: {host.superseded_note}.", "yellow")
 
 
 def _figures(experiment: Experiment, own: Sequence[Measurement]) -> None:

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 import click
 
 from fiolab.cli import options
-from fiolab.cli.percent import percent
 from fiolab.cli.terminal import say, table, tell
-from fiolab.errors import Exit, FiolabError, suggest
+from fiolab.errors import Exit, FiolabError
 from fiolab.units import plural
 
 if TYPE_CHECKING:
@@ -21,7 +20,7 @@ _MOST_LINES = 10
 @click.argument("results", type=options.PATH)
 @click.option(
     "--min-change",
-    type=percent,
+    type=options.PERCENT,
     help="The least change that counts.  [default: as on the last night in RESULTS, or 3%]",
 )
 @click.option("--accept", is_flag=True, help="Make the standing regressions the new normal.")
@@ -73,17 +72,10 @@ def command(
 def _accept(results: Path, trend: "Trend", only: dict[str, tuple[str, ...]], reason: str) -> bool:
     from fiolab.store.accepted import add_accepted
 
-    entries = trend.acceptance(reason)
+    entries = trend.acceptance(reason, **only)
     if not entries:
         tell("No regression stands, so there is nothing to accept.")
         return False
-    for field, names in only.items():
-        standing = {getattr(entry, field) for entry in entries}
-        for name in set(names) - standing:
-            raise FiolabError(
-                f"No regression stands for {field} '{name}'. {suggest(name, standing)}"
-            )
-        entries = [entry for entry in entries if not names or getattr(entry, field) in names]
     path = add_accepted(results, entries)
     hosts = plural(len({entry.host for entry in entries}), "host")
     tell(f"Accepted as the new normal on {hosts}. To undo, remove the entries from {path}.")

@@ -1,14 +1,12 @@
 """Prints a verdict for people."""
 
-from fiolab.analysis.outcome import run_outcome
+from fiolab.analysis.outcome import RunOutcome
 from fiolab.analysis.qualify.checks import verifying
 from fiolab.cli.terminal import paragraph, say, table
-from fiolab.errors import Exit
 from fiolab.model.profile import Profile
 from fiolab.model.run import Run
 from fiolab.model.verdict import OUTCOMES, TargetVerdict, Verdict
 from fiolab.report import verdicts as words
-from fiolab.units import plural
 
 _STYLES = {"pass": "bold green", "fail": "bold red", "inconclusive": "bold yellow"}
 # In a larger fleet, a target that passes gets one line.
@@ -16,20 +14,16 @@ _MOST_IN_FULL = 8
 _MOST_OUTLIERS = 4
 
 
-def announce(run: Run) -> Exit:
+def announce(outcome: RunOutcome) -> None:
     """The end of `fiolab run`."""
-    outcome = run_outcome(run)
-    asked_for = f"±{100 * (run.manifest.precision or 0):g}%"
-    for (host, target), count in outcome.imprecise.items():
-        points = plural(count, "point")
-        say(f"{host} {target}: {points} did not reach {asked_for}. Try a larger --scale.", "yellow")
+    for line in outcome.shortfalls():
+        say(line, "yellow")
     verdict = outcome.verdict
     # Where a job verifies by the way, as a load on the CPU, only a fault is news.
-    asked = verdict.profile or (verdict.targets and _only_verifies(run))
+    asked = verdict.profile or (verdict.targets and _only_verifies(outcome.run))
     if asked or any(target.outcome != "pass" for target in verdict.targets):
         say()
         show(verdict)
-    return outcome.exit
 
 
 def _only_verifies(run: Run) -> bool:

@@ -1,28 +1,27 @@
 """When the device worked and when it rested, from its counters at every tick of a sample."""
 
+from collections.abc import Sequence
 from itertools import pairwise
-from pathlib import Path
 
+from fiolab.analysis.validity import Evidence
 from fiolab.collect.counters import device, uptime
-from fiolab.collect.readings import Readings
+from fiolab.collect.readings import Parsed, Section
 from fiolab.model.result import Timeline
 
 
-def activity(
-    folder: Path, readings: Readings, seconds: float
-) -> tuple[dict[str, float], list[Timeline]]:
+def parse(readings: Sequence[Section], evidence: Evidence) -> Parsed:
+    return activity(readings, evidence.seconds)
+
+
+def activity(readings: Sequence[Section], seconds: float) -> Parsed:
     """`seconds` is how long fio did I/O, counted here from the first tick in which there was any.
 
     A tick with any request in it is busy: a drive cannot sleep between requests that close, and
     the kernel's own busy time ranks a few large reads above many small ones.
     """
-    try:
-        ticks = Readings((folder / "ticks.txt").read_bytes()).named("tick")
-    except OSError:
-        return {}, []
     timed = [
         (time, reading)
-        for reading in (readings["before"], *ticks, readings["after"])
+        for reading in readings
         if (time := uptime(reading)) is not None and len(reading.numbers("disk")) >= 11
     ]
     windows = [

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from fiolab.analysis.validity import Evidence
 from fiolab.collect import counters
-from fiolab.collect.readings import Section
+from fiolab.collect.readings import Parsed, Section
+from fiolab.units import cpu_list
 
 _USB_IRQ = r"[xeou]hci|dwc\d|dwc_otg|usb"
 # By a mark in a disk's place in sysfs, the names of the interrupts of its kind of controller.
@@ -15,6 +17,12 @@ _IRQS = {
     "/ata": r"ahci|\b[sp]?ata",
     "/host": r"scsi|mpt\d|megasas|virtio\d+-req",
 }
+
+
+def parse(readings: Sequence[Section], evidence: Evidence) -> Parsed:
+    pinned = cpu_list((evidence.results[0].options or {}).get("cpus_allowed", ""))
+    disks, policies = evidence.target.members, evidence.host.policy_of
+    return core_metrics(readings, evidence.seconds, disks, policies, pinned), []
 
 
 def core_metrics(

@@ -16,9 +16,10 @@ from fiolab import __version__
 from fiolab.analysis.measurements import WorkloadKey
 from fiolab.analysis.trend.replay import MIN_CHANGE, find_trend
 from fiolab.analysis.trend.result import Trend
-from fiolab.analysis.trend.run_summary import Column, Night
+from fiolab.analysis.trend.run_summary import Column, RunSummary
 from fiolab.errors import FiolabError
 from fiolab.model.flags import FLAGS
+from fiolab.model.point_key import PointKey
 from fiolab.store.accepted import read_accepted
 from fiolab.store.files import write_whole
 from fiolab.store.folder import RunFolder
@@ -26,7 +27,7 @@ from fiolab.store.search import find_runs
 
 INDEX = ".fiolab-index"
 # An entry made by any other code is out of date.
-_MAKER = f"2 {__version__} {' '.join(FLAGS)}"
+_MAKER = f"3 {__version__} {' '.join(FLAGS)}"
 # Files appear by rename, which their folders show. Only an edit in place does not, and looking for
 # that in every file of a year would cost much of what the index saves: so only in the newest runs.
 _WATCHED_CLOSELY = 10
@@ -37,15 +38,16 @@ _CLOCKS_APART = timedelta(days=30)
 
 @dataclass
 class History:
-    runs: list[Night]
+    runs: list[RunSummary]
     # Why each run that could not be read was passed over.
     problems: list[str]
 
 
 class _Entry(NamedTuple):
-    night: Night
+    night: RunSummary
     folders: str
     files: str
+    identity: str
 
 
 def load_trend(
@@ -70,7 +72,7 @@ def load_history(results: Path) -> History:
     known = {name: entry for name in paths if (entry := _read(files[name], name))}
     newest = sorted(known, key=lambda name: known[name].night.time)[-_WATCHED_CLOSELY:]
 
-    runs: dict[str, Night] = {}
+    runs: dict[str, _Entry] = {}
     problems = []
     for name, path in sorted(paths.items(), key=lambda item: len(item[0])):
         entry = known.get(name)
@@ -91,21 +93,20 @@ def load_history(results: Path) -> History:
                 "Fix the clock, and `created` in its manifest."
             )
             continue
-        if not twin or np.isfinite(night.values).sum() > np.isfinite(twin.values).sum():
-            runs[night.id] = night
+        if not twin or np.isfinite(night.values).sum() > np.isfinite(twin.night.values).sum():
+            runs[night.id] = entry
 
     with suppress(OSError):
         for stale in set((results / INDEX).glob("*.run")) - set(files.values()):
             stale.unlink()
-    # Each import of the same files has an id of its own.
-    distinct = {
-        (run.time, run.remeasures, *run.facts, run.values.tobytes()): run for run in runs.values()
-    }
+    # The same results under another date or target have another place in a history.
+    distinct = {(e.identity, e.night.time, *e.night.facts): e.night for e in runs.values()}
     return History(list(distinct.values()), problems)
 
 
 def _index(path: Path, name: str, file: Path) -> _Entry:
     # Not needed when the index has every run.
+    from fiolab.collect.identity import identity
     from fiolab.collect.importer.load import clock_spread
     from fiolab.collect.load import load_run
 
@@ -117,7 +118,7 @@ def _index(path: Path, name: str, file: Path) -> _Entry:
             f"its hosts' dates lie {apart.days:,} days apart, so it has no place in a history. "
             "Import each host's files as a run of their own."
         )
-    entry = _Entry(Night.of(run, name), *stamps)
+    entry = _Entry(RunSummary.of(run, name), *stamps, identity(run))
     # A folder that is read-only or full is merely slower.
     with suppress(OSError, orjson.JSONEncodeError):
         file.parent.mkdir(exist_ok=True)
@@ -163,7 +164,10 @@ def _encode(entry: _Entry) -> bytes:
         "values": night.values,
         "flags": night.flags,
     }
-    columns = [(*column.like, column.metric, column.point) for column in night.columns]
+    columns = [
+        (experiment, definition, params, job, direction, metric, point)
+        for ((experiment, params), definition, job, direction), metric, point in night.columns
+    ]
     lines = head, columns, list(night.facts.items())
     body = b"\n".join(orjson.dumps(line, option=orjson.OPT_SERIALIZE_NUMPY) for line in lines)
     return _digest(body).encode() + b"\n" + body
@@ -181,7 +185,7 @@ def _read(file: Path, name: str) -> _Entry | None:
     if head["maker"] != _MAKER:
         return None
     columns, facts = _columns(lines[1]), _facts(lines[2])
-    night = Night(
+    night = RunSummary(
         id=head["id"],
         name=name,
         time=datetime.fromisoformat(head["time"]),
@@ -199,7 +203,7 @@ def _read(file: Path, name: str) -> _Entry | None:
 def _columns(line: bytes) -> tuple[Column, ...]:
     return tuple(
         Column(
-            WorkloadKey(experiment, definition, tuple(map(tuple, params)), job, direction),
+            WorkloadKey(PointKey.of(experiment, dict(params)), definition, job, direction),
             metric,
             tuple(point),
         )

@@ -7,14 +7,14 @@ from fiolab.analysis.steady_state import mark_settling
 from fiolab.collect.energy import SHORTEST_S
 from fiolab.collect.facts import read_host
 from fiolab.collect.fio.output import Unreadable
-from fiolab.collect.garbage import uncollected
+from fiolab.collect.gc_pause import gc_paused
 from fiolab.collect.health import health_metrics
 from fiolab.collect.meter import Meter
 from fiolab.collect.readings import Readings
 from fiolab.collect.samples import TargetContext, fill
 from fiolab.errors import FiolabError
-from fiolab.model.params import params_key
 from fiolab.model.plan import Plan, Point, TargetEntry, sample_id
+from fiolab.model.point_key import PointKey
 from fiolab.model.run import Host, Run, Sample
 from fiolab.store.folder import HostFolder, RunFolder
 
@@ -26,7 +26,7 @@ _NO_POWER = (
 )
 
 
-@uncollected()
+@gc_paused()
 def load_run(path: Path, name: str | None = None) -> Run:
     folder = RunFolder(path)
     manifest = folder.read_manifest()
@@ -63,7 +63,7 @@ def add_host(run: Run, folder: HostFolder) -> None:
     raw = folder.facts.read_bytes() if plan else b""
     host = read_host(entry, raw)
     host.labels = run.manifest.labels | host.labels
-    host.problem = folder.read_progress().problem
+    host.problem, host.superseded = folder.read_progress().problem, entry.superseded
     if plan is None:
         host.problem = host.problem or "the run never started here; `fiolab resume` starts it"
         plan = Plan(points=list(_unplanned(run, host)))
@@ -126,10 +126,8 @@ def _unplanned(run: Run, host: Host) -> Iterator[Point]:
             zip(run.manifest.chosen, expected, strict=False)
         ):
             for params in points:
-                key = (chosen.name, params_key(params))
-                if key not in seen and run.manifest.wants(
-                    host.name, target.name, chosen.name, params
-                ):
+                key = PointKey.of(chosen.name, params)
+                if key not in seen and run.manifest.wants(host.name, target.name, key):
                     seen.add(key)
                     repeats = chosen.experiment.repeats
                     yield Point(target=number, chosen=position, params=params, repeats=repeats)

@@ -1,5 +1,10 @@
 """Parses what the collectors print: `[section]` lines, then `key=value` lines."""
 
+from fiolab.model.result import Timeline
+
+Parsed = tuple[dict[str, float], list[Timeline]]
+"""What a collector's `parse` makes of one sample's readings: before, each tick, and after."""
+
 
 class Section:
     """A key may repeat. Anything absent or garbled is None, never zero."""

@@ -4,26 +4,25 @@ import re
 import signal
 from dataclasses import dataclass, field
 from functools import partial
+from importlib import import_module
 from io import FileIO
 from pathlib import Path
 
 from fiolab.analysis.validity import Evidence
 from fiolab.collect import energy, thermal
-from fiolab.collect.activity import activity
-from fiolab.collect.cores import core_metrics
 from fiolab.collect.counters import counters, uptime
 from fiolab.collect.fio.logs import read_timelines
 from fiolab.collect.fio.output import Unreadable
 from fiolab.collect.fio.parse import parse_output
 from fiolab.collect.meter import Meter
-from fiolab.collect.readings import Readings, Section
+from fiolab.collect.readings import Parsed, Readings, Section
+from fiolab.model.collectors import Collector, collectors_for
 from fiolab.model.experiment import Experiment
 from fiolab.model.facts import HostFacts, TargetFacts
 from fiolab.model.flags import FLAGS
 from fiolab.model.plan import Point, TargetEntry
 from fiolab.model.result import Timeline
 from fiolab.model.run import Sample
-from fiolab.units import cpu_list
 
 # fio lists the engines that it was built with; only trying one shows that the kernel forbids it.
 _ENGINE_REFUSED = re.compile(r"err=(1|13|38)/.*func=io_queue_init|doesn't support io_uring")
@@ -71,37 +70,41 @@ def fill(
     evidence = Evidence(output.results, counters(before, after), place.host, place.target)
     flags = evidence.flags(point.cached, experiment.latency_only)
     metrics = evidence.metrics() | place.health | thermal.temperatures(before, after)
-    series = [before, *_ticks(folder, experiment, place), after]
+    ticks = _ticks(folder) if place.host.sensors.quick or experiment.collect else []
+    series = [before, *_with_sensors(ticks, place.host), after]
     if thermal.throttled(series):
         flags.append("throttled")
     if place.shared:
         metrics.pop("iowait_percent", None)
     metrics |= _energy(readings, series, evidence, place)
-    if "cores" in experiment.collect:
-        pinned = cpu_list((output.results[0].options or {}).get("cpus_allowed", ""))
-        disks, policies = place.target.members, place.host.policy_of
-        metrics |= core_metrics(series, evidence.seconds, disks, policies, pinned)
-    if extents := [int(count) for count in after.all("extents") if count.isdigit()]:
-        metrics["extents"] = sum(extents)
     own_timelines: list[Timeline] = []
-    if "activity" in experiment.collect:
-        figures, own_timelines = activity(Path(folder), readings, evidence.seconds)
+    for collector in collectors_for(experiment.collect, place.host):
+        figures, timelines = parse(collector, [before, *ticks, after], evidence)
         metrics |= figures
+        own_timelines += timelines
     sample.status, sample.reason, sample.results = "ok", None, output.results
     sample.flags, sample.evidence = tuple(flag for flag in FLAGS if flag in flags), metrics
     sample.timelines = partial(_timelines, folder, own_timelines)
+
+
+def parse(collector: Collector, readings: list[Section], evidence: Evidence) -> Parsed:
+    if not collector.parser:
+        return {}, []
+    parsed: Parsed = import_module(f"fiolab.collect.{collector.parser}").parse(readings, evidence)
+    return parsed
 
 
 def _timelines(folder: str, own: list[Timeline]) -> list[Timeline]:
     return read_timelines(Path(folder).glob("*.*.log")) + own
 
 
-def _ticks(folder: str, experiment: Experiment, place: TargetContext) -> list[Section]:
-    if not (place.host.sensors.quick or "cores" in experiment.collect):
-        return []
-    ticks = Readings((_text(folder, "ticks.txt") or "").encode()).named("tick")
+def _ticks(folder: str) -> list[Section]:
+    return Readings((_text(folder, "ticks.txt") or "").encode()).named("tick")
+
+
+def _with_sensors(ticks: list[Section], host: HostFacts) -> list[Section]:
     # The watcher may have been ended in the middle of its last.
-    keys = ticks[0].values.keys() & place.host.sensors.quick.keys() if ticks else set()
+    keys = ticks[0].values.keys() & host.sensors.quick.keys() if ticks else set()
     return [tick for tick in ticks if keys <= tick.values.keys()]
 
 

@@ -1,1 +1,1 @@
-"""Starts Ansible, and does the work of each visit that Ansible pays a host."""
+"""Which hosts there are and how they are reached: inventories, Ansible and adb."""

@@ -38,13 +38,13 @@ class _SilenceError(AdbError):
     pass
 
 
-class Reply(NamedTuple):
+class AdbReply(NamedTuple):
     code: int
     stdout: bytes
     stderr: bytes
 
 
-class Device(NamedTuple):
+class AdbDevice(NamedTuple):
     serial: str
     state: str  # "device" when it is ready
     model: str = ""
@@ -62,7 +62,7 @@ class Adb:
     executable: str = "adb"
     timeout: float = 30
 
-    def devices(self) -> list[Device]:
+    def devices(self) -> list[AdbDevice]:
         code, stdout, stderr = self.call("devices", "-l")
         if code:
             raise AdbError(f"adb failed: {_text(stderr)}. Make `adb devices` work and try again.")
@@ -71,11 +71,11 @@ class Adb:
         states += "|recovery|rescue|sideload|bootloader|host|detached|unknown"
         line = rf"^(.+?)\s+({states})\b(?:.* model:(\S+))?"
         listing = stdout.decode(errors="replace").partition("List of devices attached")[2]
-        return [Device(*found) for found in re.findall(line, listing, re.MULTILINE)]
+        return [AdbDevice(*found) for found in re.findall(line, listing, re.MULTILINE)]
 
     def call(
         self, *arguments: str, stdin: bytes = b"", alive: Callable[[], bool] = lambda: False
-    ) -> Reply:
+    ) -> AdbReply:
         """Runs adb. Each time the timeout passes, waits on only if `alive` says so."""
         # A file, since `communicate` stops feeding a pipe after its first timeout.
         with tempfile.TemporaryFile() as source:
@@ -98,7 +98,7 @@ class Adb:
                 while True:
                     with suppress(subprocess.TimeoutExpired):
                         output = process.communicate(timeout=self.timeout)
-                        return Reply(process.returncode, *output)
+                        return AdbReply(process.returncode, *output)
                     if not alive():
                         raise _SilenceError(
                             f"adb gave no answer in {self.timeout:g} s. "
@@ -128,16 +128,16 @@ class Phone:
         if device.problem:
             raise AdbError(device.problem)
 
-    def run(self, command: str, stdin: bytes = b"", root: bool = False) -> Reply:
+    def run(self, command: str, stdin: bytes = b"", root: bool = False) -> AdbReply:
         """Runs a command for as long as it takes, provided that the phone keeps answering."""
         shell = self._find_root() if root else "sh -c"
         return self._shell(f"{shell} {shlex.quote(command)}", stdin, self._answers)
 
-    def _device(self) -> Device:
+    def _device(self) -> AdbDevice:
         listed = (device for device in self._adb.devices() if device.serial == self.serial)
-        return next(listed, Device(self.serial, "absent"))
+        return next(listed, AdbDevice(self.serial, "absent"))
 
-    def _dial(self) -> Device:
+    def _dial(self) -> AdbDevice:
         self._hang_up()
         try:
             # adb exits 0 when it is refused, so only the list of devices tells.
@@ -163,7 +163,7 @@ class Phone:
             return b"here" in self._adb.call("-s", self.serial, "shell", "echo here").stdout
         return False
 
-    def _shell(self, line: str, stdin: bytes, alive: Callable[[], bool]) -> Reply:
+    def _shell(self, line: str, stdin: bytes, alive: Callable[[], bool]) -> AdbReply:
         # adb exits 0 when the device dies mid-command. The marker shows that the command ended.
         marker = f"fiolab-{secrets.token_hex(8)}="
         # adb drops the output of a shell that ends while input is still being sent.
@@ -181,7 +181,7 @@ class Phone:
         before, found, after = stdout.rpartition(marker.encode())
         code, newline, late = after.partition(b"\n")
         if found and newline:
-            return Reply(int(code), before + late, stderr)
+            return AdbReply(int(code), before + late, stderr)
         if b"only supports allocating a pty" in stderr:
             raise AdbError(f"The phone {self.serial} is too old. Use Android 7 or later.")
         said = f" ({_text(stderr)[-200:]})" if stderr.strip() else ""

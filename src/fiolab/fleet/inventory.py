@@ -1,7 +1,9 @@
-"""Reads and checks the `fiolab_` variables of a host."""
+"""The hosts that a command is about, and their `fiolab_` variables, read and checked."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from difflib import SequenceMatcher
 from functools import cache
@@ -12,12 +14,91 @@ import yaml
 
 from fiolab import units
 from fiolab.errors import FiolabError, suggest
-from fiolab.fleet.variables import HOST_VARIABLES, PLAY_VARIABLES
+from fiolab.fleet.inventory_files import check_source
+from fiolab.fleet.variables import HOST_VARIABLES, PLAY_VARIABLES, RUN_OPTION_VARIABLES
 from fiolab.model.plan import HostEntry, TargetEntry
+from fiolab.utf8 import require_utf8
 
 _KNOWN = [f"fiolab_{name}" for name in (*HOST_VARIABLES, *PLAY_VARIABLES)]
 _READ = ["group_names", *(f"fiolab_{name}" for name in HOST_VARIABLES)]
 _TARGET_KEYS = tuple(TargetEntry.model_fields)
+
+
+@dataclass
+class Fleet:
+    """Which hosts, and how to reach them."""
+
+    inventory: list[str] = field(default_factory=list)
+    limit: str | None = None
+    # For ansible-playbook, as they are. They may hold passwords, and are never stored.
+    options: list[str] = field(default_factory=list)
+    allow_erase: list[str] = field(default_factory=list)
+    erase_contents: list[str] = field(default_factory=list)
+
+    def only(self, hosts: Iterable[str]) -> "Fleet":
+        # Without an inventory there is one host, and a pattern would only bring Ansible in.
+        return replace(self, limit=pattern_for(hosts)) if self.inventory else self
+
+    def target_paths(self, given: Iterable[str]) -> list[str]:
+        """On this machine a relative path has a meaning; on another it is refused later."""
+        paths = [p if self.inventory or not p else os.path.abspath(p) for p in given]  # noqa: PTH100
+        return [require_utf8(path, "The target") for path in paths]
+
+
+def pattern_for(hosts: Iterable[str]) -> str:
+    """An Ansible pattern for just these hosts, whatever their names hold."""
+    # Ansible splits a pattern at commas and colons, even one that is a regular expression.
+    names = (re.sub(r"[^\w-]", lambda c: f"\\U{ord(c[0]):08x}", host) for host in hosts)
+    return f"~({'|'.join(sorted(set(names)))})$"
+
+
+def inventory_source(source: str) -> str:
+    """Absolute, so that a run can be resumed from any folder."""
+    path = Path(source).expanduser()
+    if path.exists():
+        check_source(path)
+        return require_utf8(str(path.absolute()), "The inventory")
+    if "," in source:
+        return require_utf8(source, "The list of hosts")
+    near = [str(file) for file in path.parent.glob("[!.]*") if file.is_file()]
+    hint = suggest(source, near)
+    if not hint.startswith("Did"):
+        hint = f"Name an inventory file, or list hosts with a comma: -i {source},"
+    raise FiolabError(f"The inventory {source} does not exist. {hint}")
+
+
+@dataclass
+class Inventory:
+    """An inventory as Ansible has read it."""
+
+    sources: Sequence[str]
+    # By host.
+    variables: Mapping[str, Mapping[str, Any]]
+    # Those within `--limit`, and all of them.
+    chosen: Sequence[str]
+    hosts: Sequence[str]
+
+    def entry(self, host: str, paths: Sequence[str] = ()) -> HostEntry:
+        try:
+            entry = host_entry(host, self.variables[host], paths)
+            if entry.labels:
+                check_numbers(entry, self.sources)
+        except Mistake as mistake:
+            raise locate(mistake, host, self.sources) from None
+        return entry
+
+    def secret(self, host: str, name: str) -> str | None:
+        """A variable that is not stored with the run, since it may hold a password."""
+        value = self.variables[host].get(name)
+        return None if value is None else str(value)
+
+    def refuse_run_options(self, host: str) -> None:
+        """A limit that seems to be set, and that the command does not read, must not pass."""
+        for name in RUN_OPTION_VARIABLES:
+            if (key := f"fiolab_{name}") in self.variables[host]:
+                option = name.replace("_", "-")
+                said = f"{key} is read only under plain ansible-playbook. Use --{option} instead."
+                raise locate(Mistake(key, said), host, self.sources)
 
 
 class Mistake(FiolabError):
@@ -42,10 +123,10 @@ def host_entry(name: str, variables: Mapping[str, Any], paths: Sequence[str] = (
     # A path that the inventory knows keeps its name, and so its history.
     known = {target.path: target for target in own}
     targets = [known.get(target.path, target) for target in map(_target, paths)] or own
-    for field in ("name", "path"):
-        values = [getattr(target, field) for target in targets]
+    for key in ("name", "path"):
+        values = [getattr(target, key) for target in targets]
         if twice := next((value for value in values if values.count(value) > 1), None):
-            raise Mistake(twice, f"two targets have the {field} '{twice}'. Remove or change one.")
+            raise Mistake(twice, f"two targets have the {key} '{twice}'. Remove or change one.")
     entry = HostEntry(
         name=name,
         groups=[str(group) for group in variables.get("group_names", [])],
@@ -163,7 +244,7 @@ def _files(sources: tuple[str, ...]) -> dict[Path, list[str]]:
         for top in (s, s.parent / "host_vars", s.parent / "group_vars")
     ]
     return {
-        file: [line.partition("#")[0] for line in file.read_text(errors="replace").split("\n")]
+        file: [line.partition("#")[0] for line in file.read_text("utf-8", "replace").split("\n")]
         for top in tops
         for file in (top, *sorted(top.rglob("*")))
         if file.is_file()

@@ -3,7 +3,7 @@
 A lost `fiolab_targets` is the worst of them: the host's boot disk is measured in its place.
 """
 
-import codecs
+import io
 import re
 import shlex
 from collections.abc import Iterator
@@ -15,6 +15,7 @@ import yaml
 
 from fiolab.errors import FiolabError
 from fiolab.fleet.variables import HOST_VARIABLES
+from fiolab.text import open_text
 
 _YAML = (".yml", ".yaml", ".json")
 _GROUP_KEYS = ("hosts", "vars", "children")
@@ -34,13 +35,17 @@ def check_source(source: Path) -> None:
 
 
 def _slips(suffix: str, data: bytes) -> Iterator[Slip]:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        yield 1, "Ansible cannot read UTF-16. Save the file as UTF-8, with no byte-order mark."
-    if data.startswith((b"#!", b"$ANSIBLE_VAULT")) or b"\0" in data or suffix == ".toml":
+    file = open_text(io.BytesIO(data), "replace")
+    text = file.read()
+    if "\0" in text:
+        return
+    if not file.encoding.startswith("utf-8"):
+        name = file.encoding[:6].upper()
+        yield 1, f"Ansible cannot read {name}. Save the file as UTF-8, with no byte-order mark."
+    if data.startswith((b"#!", b"$ANSIBLE_VAULT")) or suffix == ".toml":
         return
     if suffix not in _YAML and suffix.lower() in _YAML:
         yield 1, f"Ansible would not take this for YAML. End its name in {suffix.lower()}."
-    text = data.decode("utf-8-sig", errors="replace")
     for number, line in enumerate(text.splitlines(), 1):
         if re.match(r"\s*(- )?[\w.:\[\]-]*\xa0", line):
             yield number, "this line holds a no-break space, as from a web page. Type it again."
@@ -49,7 +54,7 @@ def _slips(suffix: str, data: bytes) -> Iterator[Slip]:
         root = yaml.compose(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
         if all(name != "plugin" for _, name, _ in _pairs(root)):
             yield from _group_slips(root)
-    elif data.startswith(codecs.BOM_UTF8):
+    elif file.encoding == "utf-8-sig":
         yield 1, "Ansible misreads an INI file with a byte-order mark. Save it as plain UTF-8."
     else:
         yield from _ini_slips(text)

@@ -10,4 +10,8 @@ HOST_VARIABLES = (
     "meter_csv",
 )
 # What a plain `ansible-playbook` run says in place of the command line.
-PLAY_VARIABLES = ("what", "out", "set", "scale", "repeats")
+RUN_OPTION_VARIABLES = (
+    *("precision", "time_limit", "cool_to", "cool_limit", "max_written", "parallel_targets"),
+    *("allow_erase", "erase_contents", "detach"),
+)
+PLAY_VARIABLES = ("what", "out", "set", "scale", "repeats", *RUN_OPTION_VARIABLES)

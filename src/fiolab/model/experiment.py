@@ -1,22 +1,33 @@
 """An experiment: a fio template and the parameters to sweep."""
 
 from collections.abc import Mapping
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
 from fiolab.model.chart import Chart
+from fiolab.model.collectors import OPTIONAL
 from fiolab.model.finding import FindingSpec
 from fiolab.model.parameter import Parameter
 from fiolab.model.record import Record, Value
-from fiolab.model.steady_state import SteadyState
 
 Scale = Literal["quick", "standard", "full"]
+if TYPE_CHECKING:
+    CollectorName = str
+else:
+    CollectorName = Literal[*OPTIONAL]
 
 
 class Skip(Record):
     when: str
     reason: str
+
+
+class SteadyState(Record):
+    """What is tracked from round to round. Every point that `where` selects must be steady."""
+
+    metric: str = "iops"
+    where: dict[str, Value] = {}
 
 
 class Experiment(Record):
@@ -39,6 +50,8 @@ class Experiment(Record):
     parameters: dict[str, Parameter] = {}
     scales: dict[Scale, dict[str, list[Value]]] = {}
     repeats: int = Field(3, ge=1)
+    # Its points depend on their order, so each round runs them as listed and not shuffled.
+    keep_order: bool = False
     # Combinations that mean nothing. They are left out without a word.
     exclude: list[str] = []
     skip: list[Skip] = []
@@ -53,7 +66,7 @@ class Experiment(Record):
     # Look in each sample's bandwidth log for the point where a write cache runs out.
     find_write_cache: bool = False
     # Optional collectors.
-    collect: list[Literal["extents", "activity", "cores"]] = []
+    collect: list[CollectorName] = []
     # The metrics that stand for the experiment in summaries and comparisons.
     headline: list[str] = ["iops", "bytes_per_s", "clat_p99_ns"]
     charts: list[Chart] = []

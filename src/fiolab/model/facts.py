@@ -13,6 +13,10 @@ def _fact(label: str) -> Any:
 
 @dataclass
 class _Facts:
+    def by_name(self) -> dict[str, Any]:
+        """The facts that people compare, for programs."""
+        return {item.name: getattr(self, item.name) for item in fields(self) if item.metadata}
+
     def described(self) -> dict[str, str]:
         """The known facts that people compare, as label and text."""
         return {

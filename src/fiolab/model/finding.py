@@ -1,8 +1,8 @@
 """A finding: what one target's samples say in answer to an experiment's question."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -96,3 +96,7 @@ class Finding:
     flags: tuple[str, ...] = ()
     metric: str | None = None
     quantities: tuple[Quantity, ...] = ()
+
+    def as_json(self) -> dict[str, Any]:
+        """The names of the fields are thus part of the released interface."""
+        return asdict(self)

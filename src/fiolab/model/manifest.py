@@ -1,14 +1,16 @@
-"""What a run was asked to do. Written once, before any host is touched."""
+"""What a run was asked to do. Only `resume` changes it, to add hosts or set a new limit."""
 
 from collections.abc import Mapping
 from datetime import datetime
 
 from fiolab.model.experiment import Experiment, Scale
+from fiolab.model.point_key import PointKey
 from fiolab.model.profile import Profile
 from fiolab.model.record import Record, Value
 
 # 1: the first format.
 # 2: a sample names its origin, and a host keeps a run under an id that includes the host's name.
+#    Points may be shuffled, a setting is stored by name, and a host may have been superseded.
 FORMAT = 2
 
 
@@ -20,6 +22,12 @@ class ResolvedExperiment(Record):
     definition: str
     experiment: Experiment
     templates: dict[str, str] = {}
+
+    def describe(self, params: Mapping[str, Value]) -> str:
+        """A point for people: the experiment's name, and the values of what it sweeps."""
+        parameters = self.experiment.parameters
+        swept = {name: value for name, value in params.items() if parameters[name].values[1:]}
+        return f"{self.name} {self.experiment.describe(swept)}".strip()
 
 
 class ImportedFile(Record):
@@ -51,6 +59,8 @@ class Manifest(Record):
     # From `--target`; they replace the inventory's.
     targets: list[str] = []
     parallel_targets: bool = False
+    # False in runs from before points were shuffled, which are resumed in their own order.
+    shuffled: bool = False
     # Seconds, in place of the limit worked out for each sample.
     time_limit: float | None = None
     # Degrees Celsius to wait for before each sample, and the most seconds to wait.
@@ -68,15 +78,9 @@ class Manifest(Record):
     suspects: list[Suspect] = []
     imported: list[ImportedFile] = []
 
-    @property
-    def adaptive(self) -> bool:
-        """Whether the results may change the number of repeats."""
-        steady = any(one.experiment.steady_state for one in self.chosen)
-        return bool(steady or self.profile or self.precision)
-
-    def wants(self, host: str, target: str, experiment: str, params: Mapping[str, Value]) -> bool:
+    def wants(self, host: str, target: str, point: PointKey) -> bool:
         return not self.suspects or any(
-            (s.host, s.target, s.experiment, s.params) == (host, target, experiment, params)
+            (s.host, s.target) == (host, target) and PointKey.of(s.experiment, s.params) == point
             for s in self.suspects
         )
 

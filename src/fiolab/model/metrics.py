@@ -1,28 +1,12 @@
 """Every metric by name. Exports, charts, findings and profiles all use these names."""
 
 import re
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
-from fiolab import units
+from fiolab.model.collectors import OPTIONAL
+from fiolab.model.metric import Metric
 
-
-@dataclass(frozen=True)
-class Metric:
-    label: str
-    unit: str
-    better: Literal["higher", "lower"] | None = None
-
-    def format(self, value: float) -> str:
-        if self.unit == "B/s":
-            return units.format_rate(value)
-        if self.unit == "B":
-            return units.format_size(value)
-        if self.unit in ("ns", "s"):
-            return units.format_latency(value * (1e9 if self.unit == "s" else 1))
-        gap = "" if self.unit in ("", "%") else " "
-        return f"{units.format_number(value)}{gap}{self.unit}"
-
+__all__ = ["METRICS", "PERCENTILES", "Metric", "metric"]
 
 PERCENTILES = {
     "clat_p50_ns": 50.0,
@@ -76,13 +60,9 @@ METRICS = {
     "device_read_size_bytes": Metric("Mean device read size", "B"),
     "device_depth": Metric("Requests in flight at the device", ""),
     "device_reads_per_io": Metric("Device reads per I/O", ""),
-    # From collectors that an experiment asks for.
-    "device_busy_percent": Metric("Device busy", "%", "lower"),
-    "longest_idle_s": Metric("Longest idle gap", "s", "higher"),
-    "device_read_bytes_per_s": Metric("Device read rate", "B/s"),
-    "extents": Metric("Extents", "", "lower"),
-    "migrations": Metric("CPU migrations", "", "lower"),
-    "cpu_mhz": Metric("CPU clock", "MHz"),
+    # From collectors that an experiment asks for. Released exports have activity's first.
+    **OPTIONAL["activity"].metrics,
+    **{name: metric for one in OPTIONAL.values() for name, metric in one.metrics.items()},
     "first_bad_offset": Metric("First bad offset", "B"),
     # From sensors, where the host has them.
     **_ENERGY,
@@ -108,10 +88,8 @@ def metric(name: str) -> Metric | None:
         return METRICS[name]
     if rail := re.fullmatch(rf"rail_(.+?)_({'|'.join(_ENERGY)})", name):
         return replace(_ENERGY[rail[2]], label=f"{_ENERGY[rail[2]].label}, {rail[1]}")
-    if core := re.fullmatch(r"cpu(\d+)_(usr|sys|iowait)_percent", name):
-        return Metric(f"{METRICS[f'{core[2]}_percent'].label}, CPU {core[1]}", "%")
-    if core := re.fullmatch(r"cpu(\d+)_at_(\d+)mhz_percent", name):
-        return Metric(f"Time at {core[2]} MHz, CPU {core[1]}", "%")
-    if core := re.fullmatch(r"cpu(\d+)_interrupts", name):
-        return Metric(f"Storage interrupts, CPU {core[1]}", "")
+    for collector in OPTIONAL.values():
+        for pattern, known in collector.numbered.items():
+            if match := re.fullmatch(pattern, name):
+                return replace(known, label=match.expand(known.label))
     return None

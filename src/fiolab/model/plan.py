@@ -6,6 +6,8 @@ from fiolab.model.record import Record, Value
 
 # Stand in a job's text for seeds: one for each sample, and one that a repeat's points share.
 SEED, REPEAT_SEED = "%SEED%", "%REPEAT_SEED%"
+# What a stop does with the test files.
+Stop = Literal["remove-files", "keep-files"]
 
 
 class TargetEntry(Record):
@@ -35,6 +37,8 @@ class HostEntry(Record):
     fio: str | None = None
     state_dir: str | None = None
     reconnect_seconds: float = 600
+    # How many earlier measurements of the host `resume --again` has superseded.
+    superseded: int = 0
 
     def with_consent_of(self, other: "HostEntry | None") -> "HostEntry":
         """Consent to erase is never stored: it holds only for the command that was given it."""
@@ -59,11 +63,10 @@ class Job(Record):
 
 
 class Setting(Record):
-    """A value for each of these sysfs files that exists."""
+    """A CPU or queue setting. The host's agent knows where it lives."""
 
     name: str
     value: str
-    files: list[str]
 
 
 class Point(Record):
@@ -118,6 +121,19 @@ def repeat_of(sample: str) -> int:
     return int(sample.partition("-")[2])
 
 
+class Traffic(Record):
+    """The bytes that each device being measured has read and written, at an uptime of the host."""
+
+    uptime: float
+    moved_bytes: dict[str, int]
+
+    def rate_since(self, earlier: "Traffic") -> float | None:
+        devices = self.moved_bytes.keys() & earlier.moved_bytes.keys()
+        moved = sum(self.moved_bytes[name] - earlier.moved_bytes[name] for name in devices)
+        seconds = self.uptime - earlier.uptime
+        return moved / seconds if devices and seconds > 0 and moved >= 0 else None
+
+
 class Progress(Record):
     """The last that the controller knew. Whether a sample is done, only its files say."""
 
@@ -145,6 +161,14 @@ class Progress(Record):
     written_bytes: dict[int, int] = {}
     # The limit that the runner was last given.
     max_written_bytes: int | None = None
+    # At the last poll, and the rate up to it.
+    traffic: Traffic | None = None
+    bytes_per_s: float | None = None
+    # The last sample to arrive, and its point in words.
+    last_sample: str | None = None
+    last_point: str = ""
+    # Each time that repeats were added, a sentence that says why.
+    additions: list[str] = []
 
     @property
     def over(self) -> bool:

@@ -10,8 +10,10 @@ from typing import Literal
 from fiolab.model.facts import HostFacts, TargetFacts
 from fiolab.model.manifest import Manifest
 from fiolab.model.metrics import PERCENTILES
+from fiolab.model.point_key import PointKey
 from fiolab.model.record import Value
 from fiolab.model.result import Direction, Result, Timeline
+from fiolab.units import plural
 
 Status = Literal["ok", "failed", "skipped", "missing"]
 
@@ -32,6 +34,13 @@ class Host:
     labels: dict[str, str] = field(default_factory=dict)
     groups: list[str] = field(default_factory=list)
     problem: str | None = None
+    # How many earlier measurements of the host the run holds, which are part of no result.
+    superseded: int = 0
+
+    @property
+    def superseded_note(self) -> str:
+        earlier = plural(self.superseded, "earlier measurement")
+        return f"measured again; {earlier} superseded, and kept in the run's `superseded` folder"
 
 
 @dataclass(slots=True, eq=False)
@@ -57,6 +66,10 @@ class Sample:
     # Read on request: a report shows few of a large run's job files and logs.
     job_file: Callable[[], str | None] = lambda: None
     timelines: Callable[[], list[Timeline]] = list
+
+    @property
+    def point(self) -> PointKey:
+        return PointKey.of(self.experiment, self.params)
 
     def rows(self) -> list["Row"]:
         """A row for each job and direction that did I/O, or one row if none did."""

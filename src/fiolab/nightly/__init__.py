@@ -1,1 +1,1 @@
-"""What an unattended night needs around a run. `cli.night` puts the parts in order."""
+"""What an unattended night needs around a run. `pipeline` puts the parts in order."""

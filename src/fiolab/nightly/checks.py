@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from fiolab.analysis.qualify.verdict import judge
+from fiolab.analysis.outcome import run_outcome
 from fiolab.analysis.trend import alerts
 from fiolab.analysis.trend.result import Change, Trend
 from fiolab.model.nightly import MEASUREMENT, TREND, Alarm, NightCheck, NightRecord, NightStatus
@@ -22,7 +22,8 @@ _OF_OUTCOME: dict[Outcome, NightStatus] = {
 
 
 def judge_run(night: NightRecord, run: Run) -> None:
-    verdict = judge(run)
+    outcome = run_outcome(run)
+    verdict = outcome.verdict
     night.problems += verdict.problems
     night.notes += verdict.notes
     samples: dict[tuple[str, str], list[Sample]] = defaultdict(list)
@@ -39,6 +40,10 @@ def judge_run(night: NightRecord, run: Run) -> None:
                     host=host.name, target=target.name, name=MEASUREMENT, status=status, text=text
                 )
             )
+    night.cases += [
+        NightCheck(host=host, target=target, name="precision", status="inconclusive", text=text)
+        for (host, target), text in outcome.imprecise.items()
+    ]
     for own in verdict.targets:
         found = [(c.limit, _OF_OUTCOME[c.outcome], sentence(c)) for c in own.checks]
         for name, status, text in found or [("profile", "inconclusive", "; ".join(own.notes))]:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,18 +11,11 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from fiolab import units
 from fiolab.analysis.trend.detector import LEAST_HISTORY
 from fiolab.analysis.trend.replay import MIN_CHANGE
-from fiolab.errors import FiolabError
-from fiolab.model.experiment import Scale
+from fiolab.engine.request import RunOptions, RunRequest, Text
+from fiolab.fleet.inventory import inventory_source
 from fiolab.model.manifest import Manifest
-from fiolab.model.profile import Profile
-from fiolab.model.record import Record
-from fiolab.plan.points import check_size
 from fiolab.spec import catalog
-from fiolab.spec.choose import choose
 from fiolab.spec.document import Document
-from fiolab.spec.limits import read_profile
-from fiolab.spec.profiles import is_profile
-from fiolab.spec.request import new_manifest
 from fiolab.utf8 import require_utf8
 
 
@@ -40,21 +32,6 @@ def _duration(given: Any) -> float:
     raise ValueError(f"'{given}' is not a time budget. Write it like 4h, 90m or 1h 30m.")
 
 
-def _text(given: str) -> str:
-    # YAML's words for "nothing" would otherwise name a folder or a command.
-    if given.strip() in ("", "~", "null") or "\0" in given:
-        raise ValueError(f"{given!r} is no value. Give one, or remove the line.")
-    return given
-
-
-def _words(given: Any) -> Any:
-    """One line of options is split as a shell would."""
-    try:
-        return shlex.split(given) if isinstance(given, str) else given
-    except ValueError:
-        raise ValueError("a quote is left open in ansible_options. Close it.") from None
-
-
 def _enough(nights: int) -> int:
     if nights <= LEAST_HISTORY:
         raise ValueError(
@@ -64,21 +41,9 @@ def _enough(nights: int) -> int:
     return nights
 
 
-Text = Annotated[str, AfterValidator(_text)]
-
-
-class Config(Record):
+class Config(RunOptions):
     run: list[Text] = Field(min_length=1)
     results: Text = "results"
-    inventory: list[Text] = []
-    limit: Text | None = None
-    targets: list[Text] = []
-    ansible_options: Annotated[list[Text], BeforeValidator(_words)] = []
-    scale: Scale = "standard"
-    set: dict[str, list[str]] = {}
-    repeats: int | None = Field(None, ge=1)
-    labels: dict[str, Text] = {}
-    max_written: Annotated[int, BeforeValidator(lambda x: units.parse_size(str(x)))] | None = None
     time_budget: Annotated[float, BeforeValidator(_duration)] | None = None
     min_change: Annotated[float, BeforeValidator(lambda x: units.parse_percent(str(x)))] = (
         MIN_CHANGE
@@ -128,43 +93,16 @@ def salvage(document: Document) -> Config | None:
 def manifest_of(config: Config, document: Document) -> Manifest:
     """One run holds the whole night, so that each night is one point of the history."""
     require_utf8(os.path.realpath(path_in(document, config.results)), "The results folder")
-    base, profiles = document.path.parent, {}
+    base = document.path.parent
+    # Each by itself first, to name its line.
     for index, name in enumerate(config.run):
-        try:
-            path = catalog.find(name, base)
-        except FiolabError as error:
-            raise document.error(("run", index), str(error)) from None
-        if path.suffix.lower() != ".fio" and is_profile(Document(path)):
-            profiles[name] = read_profile(path)
-    # Where two entries share a point the first counts, and a profile's has the repeats it needs.
-    what = list(dict.fromkeys([*profiles, *config.run]))
-    try:
-        manifest = new_manifest(what[:1], config.scale, None, config.repeats, base)
-        manifest.chosen = choose(what, config.scale, config.set, config.repeats, base)
-        check_size(manifest.chosen, len(config.targets))
-    except FiolabError as error:
-        raise document.error(("set" if config.set else "run",), str(error)) from None
-    if len(profiles) > 1:
-        manifest.profile = _joined(list(profiles.values()))
-    manifest.name, manifest.labels, manifest.limit = title_of(document), config.labels, config.limit
-    manifest.max_written_bytes = config.max_written or manifest.max_written_bytes
+        with document.blaming(("run", index)):
+            catalog.find(name, base)
+    for index, source in enumerate(config.inventory):
+        with document.blaming(("inventory", index)):
+            inventory_source(source)
+    options = {name: getattr(config, name) for name in RunOptions.model_fields}
+    with document.blaming(("set" if config.set else "run",)):
+        manifest = RunRequest(what=config.run, **options).manifest(base, several_profiles=True)
+    manifest.name = title_of(document)
     return manifest
-
-
-def _joined(profiles: list[Profile]) -> Profile:
-    """All of their limits. Those of one name replace each other, so each takes its profile's."""
-    names = [profile.name for profile in profiles]
-    if len(set(names)) < len(names):
-        raise FiolabError(f"Two of the profiles {', '.join(names)} share a name. Rename one.")
-    return Profile(
-        name="+".join(names),
-        title="; ".join(profile.title for profile in profiles),
-        version="+".join(profile.version for profile in profiles),
-        source=" ".join(profile.source for profile in profiles).strip(),
-        max_repeats=min(profile.max_repeats for profile in profiles),
-        limits=[
-            limit.model_copy(update={"name": f"{profile.name}: {limit.name}"})
-            for profile in profiles
-            for limit in profile.limits
-        ],
-    )

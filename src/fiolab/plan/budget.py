@@ -1,12 +1,14 @@
 """Limits the CPU time and memory of a user's template, wherever in Jinja or Python it spends them.
 
-It needs the main thread, where both the command and Ansible's workers plan.
+It needs the main thread, where both the command and Ansible's workers plan. A program that calls
+`fiolab.run` from another thread gets no limit.
 """
 
 import os
 import resource
 import signal
 import sys
+import threading
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -27,6 +29,8 @@ def within_budget(work: Callable[[], _T]) -> _T:
 
     It does so again and again, since Jinja passes over errors while it works out constants.
     """
+    if threading.current_thread() is not threading.main_thread():
+        return work()
     before = resource.getrusage(resource.RUSAGE_SELF)
     deadline = before.ru_utime + before.ru_stime + MAX_SECONDS
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from fiolab.errors import FiolabError
 from fiolab.model.facts import TargetFacts
 from fiolab.model.manifest import Manifest
-from fiolab.model.params import params_key
 from fiolab.model.plan import HostEntry, Job, Plan, Point
+from fiolab.model.point_key import PointKey
 from fiolab.model.run import Host, Target
 from fiolab.plan import devices
 from fiolab.plan.estimate import estimate
@@ -54,14 +54,12 @@ def _drafts(
     manifest: Manifest, host: Host, target: Target
 ) -> Iterator[tuple[int, list[PointDraft]]]:
     # Two suites may ask for the same point, which is still one point.
-    planned: set[object] = set()
+    planned: set[PointKey] = set()
     for position, chosen in enumerate(manifest.chosen):
         fresh = []
         for draft in drafts(chosen, host.facts, target.facts):
-            key = (chosen.name, params_key(draft.params))
-            if key not in planned and manifest.wants(
-                host.name, target.name, chosen.name, draft.params
-            ):
+            key = PointKey.of(chosen.name, draft.params)
+            if key not in planned and manifest.wants(host.name, target.name, key):
                 planned.add(key)
                 fresh.append(draft)
         yield position, fresh

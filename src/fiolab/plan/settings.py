@@ -37,7 +37,6 @@ SETTINGS = {
     "ncq_depth": Parameter(type="int", min=1, help="The device's queue depth; 1 turns NCQ off."),
 }
 
-_CPUS = "/sys/devices/system/cpu"
 _COUNTS_IO_WAIT = ("interactive", "ondemand")
 _SCHEDULERS = ("none", "mq-deadline", "kyber", "bfq", "noop", "deadline", "cfq")
 _NEEDS_ROOT = "changing {} needs root; use --become"
@@ -50,21 +49,20 @@ class Unavailable(Exception):
 def settings_for(
     params: Mapping[str, Value], host: HostFacts, target: TargetFacts
 ) -> list[Setting]:
-    """The sysfs changes for a point, in the order in which they must be made."""
+    """The changes for a point, in the order in which they must be made."""
     changes = _cpu_settings(params, host)
-    disks = target.members
-    places = {
-        "scheduler": [f"{disk}/queue/scheduler" for disk in disks if target.schedulers],
-        "read_ahead_kb": [f"{target.sysfs}/queue/read_ahead_kb"] if target.sysfs else [],
-        "ncq_depth": [f"{disk}/device/queue_depth" for disk in disks if target.has_ncq],
+    present = {
+        "scheduler": target.members and target.schedulers,
+        "read_ahead_kb": target.sysfs,
+        "ncq_depth": target.members and target.has_ncq,
     }
-    for name, files in places.items():
+    for name, has_it in present.items():
         if name not in params:
             continue
         value = str(params[name])
         if name == "scheduler":
             _refuse_misspelt(value, target)
-        if not files:
+        if not has_it:
             raise Unavailable(f"the device has no {name} setting")
         if name == "scheduler" and value not in target.schedulers:
             raise Unavailable(
@@ -72,7 +70,7 @@ def settings_for(
             )
         if not target.tunable:
             raise Unavailable(_NEEDS_ROOT.format(name))
-        changes.append(Setting(name=name, value=value, files=files))
+        changes.append(Setting(name=name, value=value))
     return changes
 
 
@@ -103,15 +101,11 @@ def _cpu_settings(params: Mapping[str, Value], host: HostFacts) -> list[Setting]
         raise Unavailable(f"the {governor} governor has no io_is_busy")
     if not host.tunable:
         raise Unavailable(_NEEDS_ROOT.format("the governor"))
-    policies = [f"{_CPUS}/cpu{cpu}/cpufreq" for cpu in host.policies]
     changes = []
     if "governor" in params:
-        files = [f"{policy}/scaling_governor" for policy in policies]
-        changes.append(Setting(name="governor", value=str(governor), files=files))
+        changes.append(Setting(name="governor", value=str(governor)))
     if "io_is_busy" in params and governor in _COUNTS_IO_WAIT:
-        # Some kernels keep one for the host, others one for each policy.
-        files = [f"{place}/{governor}/io_is_busy" for place in (f"{_CPUS}/cpufreq", *policies)]
-        changes.append(Setting(name="io_is_busy", value=f"{params['io_is_busy']:d}", files=files))
+        changes.append(Setting(name="io_is_busy", value=f"{params['io_is_busy']:d}"))
     return changes
 
 

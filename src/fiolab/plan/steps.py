@@ -1,30 +1,112 @@
-"""Writes the steps that the runner executes, for the samples that are still to do."""
+"""Turns the samples that are still to do into steps, which a host's agent carries out."""
 
+import hashlib
 import math
-import re
-import shlex
 import zlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from fiolab.model.experiment import Experiment
+from fiolab.model.collectors import Collector, collectors_for
 from fiolab.model.manifest import Manifest
-from fiolab.model.plan import REPEAT_SEED, SEED, HostEntry, Job, Plan, point_of, repeat_of
+from fiolab.model.plan import REPEAT_SEED, SEED, HostEntry, Job, Plan, Setting, point_of, repeat_of
 from fiolab.model.run import Host
 from fiolab.plan import devices
-from fiolab.plan.estimate import fastest_speed
 
-# The host counts writes in these, in 32 bits.
-WRITE_UNIT = 10**6
+_LEAST_WAIT_S = 10
 
 
-def in_order(plan: Plan, samples: Collection[str]) -> list[str]:
-    """Within an experiment, all points and then all again, so that drift biases none of them."""
+@dataclass
+class BeginExperiment:
+    chosen: int
+    collectors: Sequence[Collector]
 
-    def place(sample: str) -> tuple[int, ...]:
+
+@dataclass
+class Prepare:
+    """Writes test files or preconditions the device, unless the host has done so already."""
+
+    number: int
+    job: Job
+
+
+@dataclass
+class Defragment:
+    file: str
+
+
+@dataclass
+class Rest:
+    """Takes the idle baseline for energy."""
+
+    seconds: int
+
+
+@dataclass
+class Measure:
+    sample: str
+    job: Job
+    warm_up: Job | None
+    settings: Sequence[Setting]
+    fresh_files: Sequence[str]
+    cool_to: float | None
+    cool_limit: float
+
+
+@dataclass
+class AwaitMore:
+    """Waits, with the experiment's files in place, for as long as the controller adds steps."""
+
+    chosen: int
+    # The longest to wait for each answer.
+    seconds: float
+
+
+@dataclass
+class EndExperiment:
+    """Removes the experiment's files."""
+
+
+Step = BeginExperiment | Prepare | Defragment | Rest | Measure | AwaitMore | EndExperiment
+
+
+@dataclass
+class Lane:
+    """The queue of steps for one target."""
+
+    target: int
+    steps: list[Step]
+    # Otherwise fio is told to refuse every write to a block device, whatever a job may say.
+    erases: bool
+    # What the run has written to the target so far.
+    written_bytes: int
+
+
+@dataclass
+class Work:
+    lanes: list[Lane]
+    at_once: bool
+    write_limit: int
+
+
+def in_order(manifest: Manifest, plan: Plan, samples: Collection[str]) -> list[str]:
+    """Each experiment goes in rounds, with one sample of every point.
+
+    A round is shuffled, so that no point always inherits the device's state from the same other.
+    """
+
+    # A point that shares its offsets with the one before may find them in the drive's cache.
+    sharing = {point.chosen for point in plan.points if point.job and REPEAT_SEED in point.job.text}
+
+    def place(sample: str) -> tuple[object, ...]:
         point = plan.points[point_of(sample)]
-        return point.target, point.chosen, repeat_of(sample), point_of(sample)
+        experiment = manifest.chosen[point.chosen].experiment
+        ordered = experiment.keep_order or experiment.steady_state or point.chosen in sharing
+        fixed = ordered or not manifest.shuffled
+        # By parameters, so that every target gets the same order.
+        seed = f"{manifest.id} {repeat_of(sample)} {point.params}".encode()
+        rank = b"" if fixed else hashlib.sha256(seed).digest()
+        return point.target, point.chosen, repeat_of(sample), rank, point_of(sample)
 
     return sorted(samples, key=place)
 
@@ -33,21 +115,6 @@ def job_text(job: Job, run_id: str, sample: str) -> str:
     """With a seed of its own, a sample finds no earlier one's blocks in the drive's cache."""
     own, shared = (zlib.crc32(f"{run_id} {n}".encode()) >> 1 for n in (sample, repeat_of(sample)))
     return job.text.replace(SEED, str(own)).replace(REPEAT_SEED, str(shared))
-
-
-def origin(run_id: str, entry: HostEntry, plan: Plan, sample: str) -> dict[str, str]:
-    """What a sample must say of itself."""
-    target = entry.targets[plan.points[point_of(sample)].target]
-    return {
-        "run": run_id,
-        "host": _one_line(entry.name),
-        "target": target.path.strip(),
-        "sample": sample,
-    }
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
 
 
 def seconds_for(plan: Plan, samples: Collection[str], prepared: Collection[str] = ()) -> float:
@@ -67,121 +134,71 @@ def jobs_on(plan: Plan, target: int) -> list[Job]:
     return jobs_for(plan, [s for s in plan.samples() if plan.points[point_of(s)].target == target])
 
 
-def write_limit(manifest: Manifest) -> int:
-    """As the host counts it."""
-    return min(max(manifest.max_written_bytes // WRITE_UNIT, 1), 2**31 - 1)
-
-
 def writes_to(plan: Plan, target: int) -> bool:
     return any(job.writes for job in jobs_on(plan, target))
 
 
-def libraries(manifest: Manifest, host: Host) -> list[str]:
-    """The shell files that a bundle must carry."""
-    names = [name for one in manifest.chosen for name in _collectors(one.experiment, host)]
-    if any(target.facts.kind == "block" for target in host.targets):
-        names += ["facts", "guard"]
-    return [*dict.fromkeys(names), "runner", "steps", "job", "writes"]
-
-
-def _collectors(experiment: Experiment, host: Host) -> list[str]:
-    sensors = host.facts.sensors
-    # Activity is the disk's collector, read often.
-    asked = [name for name in experiment.collect if name != "activity"]
-    # Sensors are read first, while the time that they are stamped with is still true.
-    return [*(["sensors"] if sensors.quick or sensors.slow else []), "disk", "cpu", *asked]
-
-
 @dataclass
-class Steps:
+class StepMaker:
     manifest: Manifest
     plan: Plan
     entry: HostEntry
     host: Host
     # The run's id on this host.
     run_id: str
-    # By target position, the bytes that the run has written so far.
-    written: Mapping[int, int]
 
-    def text(self, samples: Collection[str]) -> str:
-        """A shell function for each target, and the call that runs them."""
-        facts, points = self.host.facts, self.plan.points
-        variables = {
-            "host": _one_line(self.entry.name),
-            "fio": facts.fio or "",
-            "policies": " ".join(map(str, facts.policies)),
-            "quick_sensors": " ".join(map("=".join, facts.sensors.quick.items())),
-            "slow_sensors": " ".join(map("=".join, facts.sensors.slow.items())),
-        }
-        lines = [f"{name}={shlex.quote(value)}" for name, value in variables.items()]
-        lanes = []
-        ordered = in_order(self.plan, samples)
-        for number, on_target in groupby(ordered, lambda s: points[point_of(s)].target):
-            lanes.append(number)
-            lines += [f"lane_{number}() {{", f"own_counters={shlex.quote(self._counters(number))}"]
-            lines += [self._target(number), self._limit_writes(number)]
-            for position, group in groupby(on_target, lambda s: points[point_of(s)].chosen):
-                lines += self._experiment(position, list(group))
-            lines += ["}"]
-        order = "at-once" if self.manifest.parallel_targets else "in-turn"
-        return "\n".join([*lines, _call("run_lanes", order, *lanes)])
+    def work(
+        self, samples: Collection[str], written: Mapping[int, int], growing: Collection[int]
+    ) -> Work:
+        """`growing` has the positions of the experiments that may be given more samples."""
+        points, lanes = self.plan.points, []
+        ordered = in_order(self.manifest, self.plan, samples)
+        for target, on_target in groupby(ordered, lambda s: points[point_of(s)].target):
+            steps = [
+                step
+                for chosen, group in groupby(on_target, lambda s: points[point_of(s)].chosen)
+                for step in self._experiment(target, chosen, list(group), chosen in growing)
+            ]
+            consent = devices.may_erase(self.entry.targets[target], self.host.targets[target].facts)
+            erases = consent and writes_to(self.plan, target)
+            lanes.append(Lane(target, steps, erases, written.get(target, 0)))
+        return Work(lanes, self.manifest.parallel_targets, self.manifest.max_written_bytes)
 
-    def _target(self, number: int) -> str:
-        own, facts = self.entry.targets[number], self.host.targets[number].facts
-        if facts.kind != "block":
-            return _call("target", number, own.path, facts.counters or "", facts.mount_number or "")
-        # Without this word, fio is told to refuse every write, whatever a job may say.
-        erase = writes_to(self.plan, number) and devices.may_erase(own, facts)
-        consent = ["erase", *own.erase_contents] if erase else []
-        return _call("device", number, own.path, facts.counters or "", facts.identity, *consent)
+    def measurements(self, samples: Collection[str]) -> Iterator[Measure]:
+        manifest = self.manifest
+        for sample in in_order(manifest, self.plan, samples):
+            point = self.plan.points[point_of(sample)]
+            assert point.job
+            yield Measure(
+                sample,
+                self._seeded(point.job, sample, manifest.time_limit),
+                point.warm_up and self._seeded(point.warm_up, sample),
+                point.settings,
+                point.fresh,
+                manifest.cool_to if self.host.facts.sensors.has_temperature else None,
+                manifest.cool_limit,
+            )
 
-    def _counters(self, number: int) -> str:
-        """Of a partition its own, since its neighbours' I/O is neither its wear nor its work."""
-        facts = self.host.targets[number].facts
-        if facts.counters and facts.partition:
-            return f"{facts.counters}/{facts.device}"
-        return facts.counters or ""
-
-    def _limit_writes(self, number: int) -> str:
-        earlier = self.written.get(number, 0) // WRITE_UNIT
-        in_10_ms = fastest_speed(self.host.targets[number].facts) / 100 / WRITE_UNIT
-        return _call("limit_writes", write_limit(self.manifest), earlier, math.ceil(in_10_ms))
-
-    def _experiment(self, position: int, samples: list[str]) -> Iterator[str]:
-        manifest, sensors = self.manifest, self.host.facts.sensors
-        experiment = manifest.chosen[position].experiment
+    def _experiment(
+        self, target: int, chosen: int, samples: list[str], grows: bool
+    ) -> Iterator[Step]:
+        experiment, sensors = self.manifest.chosen[chosen].experiment, self.host.facts.sensors
         points = [self.plan.points[point_of(sample)] for sample in samples]
-        # A tick costs a fork, so they are frequent only where a collector needs them.
-        tick = 0.25 if sensors.has_power else 1
-        tick = 0.1 if {"activity", "cores"} & set(experiment.collect) else tick
-        yield _call("experiment", position, tick, *_collectors(experiment, self.host))
+        if grows:
+            # After a resume, a point that has all of its samples may yet be given more.
+            points = [p for p in self.plan.points if (p.target, p.chosen) == (target, chosen)]
+        yield BeginExperiment(chosen, collectors_for(experiment.collect, self.host.facts))
         for need in sorted({need for point in points for need in point.needs}):
-            yield _call("prepare", need, *self._job(self.plan.preparations[need], samples[0]))
-        for file in experiment.defragment:
-            yield _call("defragment", file)
+            yield Prepare(need, self._seeded(self.plan.preparations[need], min(samples)))
+        yield from map(Defragment, experiment.defragment)
         if sensors.has_power or self.entry.metered:
             # A battery's gauge is slow to follow.
-            yield _call("rest", 12 if ["battery"] in sensors.wholes else 4)
-        for sample, point in zip(samples, points, strict=True):
-            assert point.job
-            yield _call("begin", sample)
-            if manifest.cool_to is not None and sensors.has_temperature:
-                yield _call("cool_to", round(manifest.cool_to * 1000), round(manifest.cool_limit))
-            for setting in point.settings:
-                yield _call("setting", setting.name, setting.value, *setting.files)
-            if point.fresh:
-                yield _call("remove", *point.fresh)
-            if point.warm_up:
-                yield _call("warm_up", *self._job(point.warm_up, sample))
-            yield _call("measure", *self._job(point.job, sample, manifest.time_limit))
-        yield "end_experiment"
+            yield Rest(12 if ["battery"] in sensors.wholes else 4)
+        yield from self.measurements(samples)
+        if grows:
+            yield AwaitMore(chosen, max(self.entry.reconnect_seconds, _LEAST_WAIT_S))
+        yield EndExperiment()
 
-    def _job(self, job: Job, sample: str, time_limit: float | None = None) -> tuple[object, ...]:
-        timed = re.search(r"^(runtime|timeout)=", job.text, re.MULTILINE)
-        size = 0 if timed else min(math.ceil(job.written_bytes / WRITE_UNIT), 2**31 - 1)
-        limit = math.ceil(time_limit or job.time_limit)
-        return limit, size if job.writes else "reads", job_text(job, self.run_id, sample)
-
-
-def _call(*words: object) -> str:
-    return shlex.join(map(str, words))
+    def _seeded(self, job: Job, sample: str, time_limit: float | None = None) -> Job:
+        text, limit = job_text(job, self.run_id, sample), math.ceil(time_limit or job.time_limit)
+        return job.model_copy(update={"text": text, "time_limit": limit})

@@ -7,7 +7,7 @@ from typing import get_args
 
 from fiolab.analysis.compare.comparison import Comparison, Judgement
 from fiolab.analysis.compare.sides import HostTarget, Side
-from fiolab.analysis.judged import fact_key
+from fiolab.analysis.fact_diff import fact_key
 from fiolab.analysis.measurements import WorkloadKey
 from fiolab.model.verdict import outcome_of
 from fiolab.report.compare_tables import TitledTable, outline
@@ -27,7 +27,7 @@ def as_json(comparison: Comparison, strict: bool = False) -> str:
         "counts": {verdict: comparison.count(verdict) for verdict in get_args(Judgement)},
         "comparisons": [
             {
-                **like_fields(pair.like),
+                **workload_fields(pair.workload),
                 "metric": pair.metric,
                 "a": {**_place(pair.a), "value": pair.ratio.a, "flags": pair.flags_a},
                 "b": {**_place(pair.b), "value": pair.ratio.b, "flags": pair.flags_b},
@@ -43,7 +43,7 @@ def as_json(comparison: Comparison, strict: bool = False) -> str:
             {
                 "side": each.side.lower(),
                 **_place(each.place),
-                **like_fields(each.like),
+                **workload_fields(each.workload),
                 "reason": each.reason,
             }
             for each in comparison.unpaired
@@ -61,13 +61,13 @@ def as_json(comparison: Comparison, strict: bool = False) -> str:
     return json.dumps(content, indent=1)
 
 
-def like_fields(like: WorkloadKey) -> dict[str, object]:
+def workload_fields(workload: WorkloadKey) -> dict[str, object]:
     """Named as in an export."""
     return {
-        "experiment": like.experiment,
-        "job": like.job,
-        "params": dict(like.params),
-        "direction": like.direction,
+        "experiment": workload.experiment,
+        "job": workload.job,
+        "params": dict(workload.point.params),
+        "direction": workload.direction,
     }
 
 

@@ -38,7 +38,7 @@ def outline(comparison: Comparison) -> Outline:
     ]
     groups: dict[tuple[HostTarget, HostTarget, str], list[Pair]] = {}
     for pair in comparison.pairs:
-        groups.setdefault((pair.a, pair.b, pair.like.experiment), []).append(pair)
+        groups.setdefault((pair.a, pair.b, pair.workload.experiment), []).append(pair)
     sections = [
         *(_results(f"{name} on {_where(a, b)}", pairs) for (a, b, name), pairs in groups.items()),
         _facts(comparison),
@@ -64,15 +64,15 @@ def _where(a: HostTarget, b: HostTarget) -> str:
 
 
 def _results(title: str, pairs: list[Pair]) -> TitledTable:
-    points = {(pair.like.params, pair.like.direction) for pair in pairs}
-    jobs = len({pair.like for pair in pairs}) > len(points)
+    points = {(pair.workload.point.params, pair.workload.direction) for pair in pairs}
+    jobs = len({pair.workload for pair in pairs}) > len(points)
     # What every row has in common goes in the title.
     shared = set.intersection(*(set(pair.point) for pair in pairs))
     common = " ".join(part for part in pairs[0].point if part in shared)
     flagged = any(pair.flags_a or pair.flags_b for pair in pairs)
     rows = [
         [
-            _point([part for part in pair.point if part not in shared], pair.like, jobs),
+            _point([part for part in pair.point if part not in shared], pair.workload, jobs),
             METRICS[pair.metric].label,
             METRICS[pair.metric].format(pair.ratio.a),
             METRICS[pair.metric].format(pair.ratio.b),
@@ -89,8 +89,8 @@ def _results(title: str, pairs: list[Pair]) -> TitledTable:
     )
 
 
-def _point(parts: Sequence[str], like: WorkloadKey, job: bool) -> str:
-    return " ".join([*parts, *[like.job] * job, like.direction])
+def _point(parts: Sequence[str], workload: WorkloadKey, job: bool) -> str:
+    return " ".join([*parts, *[workload.job] * job, workload.direction])
 
 
 def _times(ratio: float) -> str:
@@ -116,8 +116,8 @@ def _facts(comparison: Comparison) -> TitledTable:
 def _unpaired(comparison: Comparison) -> TitledTable:
     points: dict[tuple[str, str, str], list[str]] = {}
     for each in comparison.unpaired:
-        key = " ".join(each.place), each.like.experiment, each.reason
-        points.setdefault(key, []).append(_point(each.point, each.like, job=False))
+        key = " ".join(each.place), each.workload.experiment, each.reason
+        points.setdefault(key, []).append(_point(each.point, each.workload, job=False))
     rows = [[*key, _some(names)] for key, names in points.items()]
     return TitledTable("Not paired", ["Where", "Experiment", "Reason", "Points"], rows)
 

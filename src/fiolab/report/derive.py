@@ -5,24 +5,27 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import yaml
 
-from fiolab.analysis.judged import goodness, judged_metrics
 from fiolab.analysis.measurements import Measurement, WorkloadKey, measurements, varying
+from fiolab.analysis.metric_selection import goodness, judged_metrics
 from fiolab.analysis.qualify.checks import verified_bytes
 from fiolab.errors import FiolabError
 from fiolab.model.experiment import Experiment
 from fiolab.model.manifest import ResolvedExperiment
 from fiolab.model.metrics import METRICS, PERCENTILES
-from fiolab.model.profile import INTACT
+from fiolab.model.profile import INTACT, Profile
 from fiolab.model.record import Value
 from fiolab.model.run import Run
 from fiolab.model.workload import UNKNOWN
 from fiolab.plan.fio_options import objection
 from fiolab.spec import catalog
 from fiolab.spec.choose import choose
+from fiolab.spec.limits import read_profile
+from fiolab.store.files import write_whole
 
 
 @dataclass
@@ -35,6 +38,27 @@ class _Draft:
     experiments: list[dict[str, Any]] = field(default_factory=list)
     limits: list[dict[str, Any]] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)
+
+
+def write_derived(run: Run, path: Path, tolerance: float) -> Profile:
+    """Writes the profile and its workloads, and replaces no file."""
+    if path.suffix.lower() not in (".yml", ".yaml"):
+        raise FiolabError(f"A profile is a YAML file. Name it like {path.stem}.yml.")
+    files = derive(run, path.name, tolerance)
+    if taken := [name for name in files if (path.parent / name).exists()]:
+        raise FiolabError(f"{path.parent / taken[0]} exists. Remove it, or choose another name.")
+    # Tried out elsewhere first, so that no profile is left that would not load.
+    with TemporaryDirectory() as scratch:
+        for name, text in files.items():
+            write_whole(Path(scratch, name), text, parents=True)
+        try:
+            profile = read_profile(Path(scratch, path.name))
+        except FiolabError as error:
+            cause = str(error).replace(f"{scratch}/", "")
+            raise FiolabError(f"This run's workloads make no profile: {cause}") from None
+    for name, text in files.items():
+        write_whole(path.parent / name, text, parents=True)
+    return profile
 
 
 def derive(run: Run, name: str, tolerance: float) -> dict[str, str]:
@@ -62,7 +86,7 @@ def derive(run: Run, name: str, tolerance: float) -> dict[str, str]:
 
 def _from_run(draft: _Draft, run: Run, sound: list[Measurement]) -> None:
     for name, experiment in run.manifest.experiments.items():
-        if not (own := [each for each in sound if each.like.experiment == name]):
+        if not (own := [each for each in sound if each.workload.experiment == name]):
             continue
         for chosen in (one for one in run.manifest.chosen if one.name == name):
             parameters = chosen.experiment.parameters.items()
@@ -72,8 +96,7 @@ def _from_run(draft: _Draft, run: Run, sound: list[Measurement]) -> None:
         if any(verified_bytes(row.sample) for each in own for row in each.rows):
             draft.limits.append({"experiment": name, "require": INTACT})
         # Points that were skipped or unsound are still in the profile, and must not be selected.
-        points = {tuple(s.params.items()) for s in run.samples if s.experiment == name}
-        pairs = {pair for point in points for pair in point}
+        pairs = {pair for s in run.samples if s.experiment == name for pair in s.params.items()}
         swept = [key for key in experiment.parameters if sum(k == key for k, _ in pairs) > 1]
         for group in _by_workload(own):
             has = group[0].dimensions
@@ -87,27 +110,27 @@ def _from_run(draft: _Draft, run: Run, sound: list[Measurement]) -> None:
 def _from_imported(draft: _Draft, run: Run, sound: list[Measurement]) -> None:
     names: dict[str, str] = {}
     for group in _by_workload(sound):
-        like, result = group[0].like, group[0].rows[0].result
-        if not result or not result.options or like.direction not in ("read", "write"):
+        workload, result = group[0].workload, group[0].rows[0].result
+        if not result or not result.options or workload.direction not in ("read", "write"):
             continue
         given = {"size": "1g", **result.options}
         kept = {k: v for k, v in given.items() if k not in ("name", "filename", "stonewall")}
         kept = {k: v for k, v in kept.items() if v != UNKNOWN and not objection(k, v)}
         text = "[job]\n" + "".join(f"{k}={v}\n" if v else f"{k}\n" for k, v in kept.items())
         if text not in names:
-            names[text] = f"{len(names) + 1}-{re.sub(r'[^A-Za-z0-9]+', '-', like.job)[:40]}"
+            names[text] = f"{len(names) + 1}-{re.sub(r'[^A-Za-z0-9]+', '-', workload.job)[:40]}"
             draft.files[path := f"{draft.folder}/{names[text]}.fio"] = text
             draft.experiments.append({"experiment": path})
-        where = {"direction": like.direction}
+        where = {"direction": workload.direction}
         if not any((x["experiment"], x["where"]) == (names[text], where) for x in draft.limits):
-            experiment = run.manifest.experiments.get(like.experiment)
+            experiment = run.manifest.experiments.get(workload.experiment)
             draft.limits += _limits(draft, group, experiment, names[text], where)
 
 
 def _by_workload(found: Sequence[Measurement]) -> list[list[Measurement]]:
     groups: dict[WorkloadKey, list[Measurement]] = {}
     for each in found:
-        groups.setdefault(each.like, []).append(each)
+        groups.setdefault(each.workload, []).append(each)
     return list(groups.values())
 
 
@@ -122,7 +145,7 @@ def _limits(
     by_model: dict[str | None, list[Measurement]] = {}
     for each in group:
         by_model.setdefault(draft.models.get((each.host, each.target)), []).append(each)
-    for metric in judged_metrics(experiment, group[0].like):
+    for metric in judged_metrics(experiment, group[0].workload):
         sign = goodness(metric)
         # A tail swings by more than any useful tolerance, so it starts from its worst repeat.
         level = max if metric in (*PERCENTILES, "clat_max_ns", "sync_p99_ns") else fmean

@@ -3,10 +3,11 @@
 from statistics import median_high
 
 from fiolab.analysis.intervals import Interval, mean_interval
-from fiolab.analysis.measurements import Measurement
+from fiolab.analysis.measurements import Measurement, measurements
 from fiolab.model import metrics
 from fiolab.model.metrics import PERCENTILES, Metric
 from fiolab.model.result import CEILINGS_NS, Histogram
+from fiolab.model.run import Run
 
 # Each metric that is a percentile: of which latency, and which.
 RANKS = {name: ("clat", p) for name, p in PERCENTILES.items()} | {"sync_p99_ns": ("sync", 99.0)}
@@ -50,3 +51,27 @@ def metric_of(name: str) -> Metric:
 def format_figure(name: str, value: float) -> str:
     text = metric_of(name).format(value)
     return f"at least {text}" if name in RANKS and value in CEILINGS_NS else text
+
+
+def headline_results(run: Run) -> list[dict[str, object]]:
+    """For each measurement, its experiment's headline metrics with their 95% intervals."""
+    experiments = run.manifest.experiments
+    return [
+        {
+            "host": each.host,
+            "target": each.target,
+            "experiment": each.workload.point.experiment,
+            "params": dict(each.params),
+            "job": each.workload.job,
+            "direction": each.workload.direction,
+            "samples": len(each.rows),
+            "flags": list(each.flags),
+            "metrics": {
+                name: {"value": found.mean, "low": found.low, "high": found.high}
+                for name in experiments[each.workload.point.experiment].headline
+                if (found := estimates.of(name))
+            },
+        }
+        for each in measurements(run.rows)
+        for estimates in [Estimates(each)]
+    ]

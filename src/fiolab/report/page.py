@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fiolab.analysis.findings import findings
-from fiolab.collect.garbage import uncollected
+from fiolab.collect.gc_pause import gc_paused
+from fiolab.errors import FiolabError
 from fiolab.model.finding import Finding
 from fiolab.model.flags import FLAGS
 from fiolab.model.profile import Profile
@@ -22,7 +23,21 @@ from fiolab.report.verdict_matrix import verdict_matrix
 from fiolab.store.files import write_whole
 
 
-@uncollected()
+def save_report(runs: Sequence[Run], out: Path) -> None:
+    """`write_report` to a path that a user chose, which may be anything."""
+    try:
+        # The report replaces the file by a rename, which must not befall a link or a device.
+        if out.exists() and not out.is_file():
+            raise FiolabError(f"{out} is not an ordinary file. Choose another with -o.")
+        out.parent.mkdir(parents=True, exist_ok=True)
+        write_report(runs, out.resolve())
+    except OSError as error:
+        raise FiolabError(
+            f"{out} cannot be written: {error.strerror}. Choose another file with -o."
+        ) from None
+
+
+@gc_paused()
 def write_report(
     runs: Sequence[Run], path: Path, plotly_src: str | None = None, profile: Profile | None = None
 ) -> None:

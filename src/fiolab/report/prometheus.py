@@ -35,15 +35,15 @@ def _figures(night: NightRecord, trend: Trend | None) -> Iterable[_Line]:
         return
     for series in trend.series:
         if series.nights[-1] == len(trend.nights) - 1:
-            like = series.like
+            workload = series.workload
             labels = {
                 "host": series.host,
                 "target": series.target,
-                "experiment": like.experiment,
-                "params": ",".join(f"{name}={value}" for name, value in like.params),
+                "experiment": workload.experiment,
+                "params": ",".join(f"{name}={value}" for name, value in workload.point.params),
                 # Prometheus keeps `job` for itself.
-                "fio_job": like.job,
-                "direction": like.direction,
+                "fio_job": workload.job,
+                "direction": workload.direction,
                 "metric": series.metric,
             }
             yield labels, float(f"{series.values[-1]:.6g}")

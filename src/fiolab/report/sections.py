@@ -7,7 +7,6 @@ from functools import cached_property
 
 from fiolab.analysis.measurements import Measurement, WorkloadKey, measurements, varying
 from fiolab.model.experiment import Experiment
-from fiolab.model.params import params_key
 from fiolab.model.record import Value
 from fiolab.model.run import Row, Run, Sample
 from fiolab.report.estimates import Estimates
@@ -49,19 +48,19 @@ class ReportSection:
         measured = measurements(r for run in runs for r in run.rows if r.sample.experiment == name)
         examples: dict[WorkloadKey, Measurement] = {}
         for measurement in measured:
-            examples.setdefault(measurement.like, measurement)
-        position = {like: number for number, like in enumerate(examples)}
+            examples.setdefault(measurement.workload, measurement)
+        position = {workload: number for number, workload in enumerate(examples)}
         self.cells = [
-            Cell(subjects[m.run, m.host, m.target], position[m.like], Estimates(m))
+            Cell(subjects[m.run, m.host, m.target], position[m.workload], Estimates(m))
             for m in measured
         ]
         self.workloads: list[dict[str, Value]] = [
-            {**m.dimensions, "definition": like.definition} for like, m in examples.items()
+            {**m.dimensions, "definition": workload.definition} for workload, m in examples.items()
         ]
         # The dimensions that tell the workloads apart.
         self.dimensions = varying(list(examples.values()))
         planned = {s.definition for r in runs if r.manifest.scale for s in r.samples}
-        changed = len(planned & {like.definition for like in examples}) > 1
+        changed = len(planned & {workload.definition for workload in examples}) > 1
         if changed or _kinds(self.workloads, self.dimensions) < len(self.workloads):
             self.dimensions.append("definition")
 
@@ -145,7 +144,7 @@ class ReportSection:
 
 def _series(row: Row) -> object:
     s = row.sample
-    return s.run, s.host, s.target, s.definition, params_key(s.params), row.job, row.direction
+    return s.run, s.host, s.target, s.definition, s.point, row.job, row.direction
 
 
 def _kinds(workloads: Sequence[Mapping[str, Value]], names: Sequence[str]) -> int:

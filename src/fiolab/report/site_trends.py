@@ -17,12 +17,12 @@ def charts(trend: Trend) -> dict[str, Any]:
     """Standing regressions come first, and what is no longer measured last."""
     groups: dict[tuple[WorkloadKey, str], list[Series]] = defaultdict(list)
     for series in trend.series:
-        groups[series.like, series.metric].append(series)
+        groups[series.workload, series.metric].append(series)
     points: dict[str, dict[WorkloadKey, tuple[str, ...]]] = defaultdict(dict)
-    for (like, _), own in groups.items():
-        points[like.experiment][like] = own[0].point
+    for (workload, _), own in groups.items():
+        points[workload.experiment][workload] = own[0].point
     positions = {night.id: position for position, night in enumerate(trend.nights)}
-    found = [_chart(own, points[like.experiment], positions) for (like, _), own in groups.items()]
+    found = [_chart(own, points[key.experiment], positions) for (key, _), own in groups.items()]
     return {
         "times": [f"{night.time:%Y-%m-%d %H:%M:%S}" for night in trend.nights],
         "charts": sorted(found, key=lambda chart: (-chart["last"], not chart["regressed"])),
@@ -32,22 +32,22 @@ def charts(trend: Trend) -> dict[str, Any]:
 def _chart(
     own: list[Series], points: dict[WorkloadKey, tuple[str, ...]], positions: dict[str, int]
 ) -> dict[str, Any]:
-    like, metric = own[0].like, METRICS[own[0].metric]
+    workload, metric = own[0].workload, METRICS[own[0].metric]
     shared = set.intersection(*map(set, points.values()))
     name = [part for part in own[0].point if part not in shared]
-    if any(other.params == like.params and other.job != like.job for other in points):
-        name.append(like.job)
+    if any(other.point == workload.point and other.job != workload.job for other in points):
+        name.append(workload.job)
     # The pattern says more than the direction: randread, not read.
-    pattern = str(dict(like.params).get("rw", ""))
-    if like.direction not in pattern:
-        name.append(like.direction)
+    pattern = str(dict(workload.point.params).get("rw", ""))
+    if workload.direction not in pattern:
+        name.append(workload.direction)
     elif f"rw={pattern}" not in name:
         name.append(pattern)
     steps = _STEPS.get(metric.unit, (metric.unit,))
     typical = np.median([series.values[-1] for series in own])
     power = int(np.clip(np.log10(typical) // 3, 0, len(steps) - 1))
     return {
-        "title": f"{like.experiment} {' '.join(name)}: {metric.label}",
+        "title": f"{workload.experiment} {' '.join(name)}: {metric.label}",
         "about": ", ".join(part for part in own[0].point if part in shared),
         "unit": steps[power],
         "better": metric.better,

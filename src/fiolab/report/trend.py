@@ -4,14 +4,14 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 
-from fiolab.analysis.judged import fact_key
+from fiolab.analysis.fact_diff import fact_key
 from fiolab.analysis.trend.detector import LEAST_HISTORY
 from fiolab.analysis.trend.result import Alert, Cause, Change, Series, Trend
 from fiolab.analysis.trend.run_summary import flag_names
 from fiolab.model.flags import FLAGS
 from fiolab.model.metrics import METRICS
 from fiolab.model.verdict import outcome_of
-from fiolab.report.compare import like_fields
+from fiolab.report.compare import workload_fields
 from fiolab.units import plural
 
 HEADINGS = ("Host", "Target", "Point", "Metric", "Was", "Now", "Change")
@@ -53,7 +53,7 @@ def as_json(trend: Trend) -> str:
 
 def _series(series: Series) -> dict[str, object]:
     place = {"host": series.host, "target": series.target}
-    return {**place, **like_fields(series.like), "metric": series.metric}
+    return {**place, **workload_fields(series.workload), "metric": series.metric}
 
 
 def _change(change: Change) -> dict[str, object]:
@@ -101,19 +101,20 @@ def causes(alert: Alert, most: int = 6) -> list[str]:
 
 def rows(trend: Trend, changes: Iterable[Change]) -> list[list[str]]:
     """Under HEADINGS. A point is named by what tells it from the experiment's other points."""
-    points = {series.like: series.point for series in trend.series}
+    points = {series.workload: series.point for series in trend.series}
     found = []
     for change in changes:
         series, metric = change.series, METRICS[change.series.metric]
-        others = [like for like in points if like.experiment == series.like.experiment]
-        shared = set.intersection(*(set(points[like]) for like in others))
-        name = [series.like.experiment, *(part for part in series.point if part not in shared)]
+        others = [other for other in points if other.experiment == series.workload.experiment]
+        shared = set.intersection(*(set(points[workload]) for workload in others))
+        name = [series.workload.experiment, *(part for part in series.point if part not in shared)]
         if any(
-            like.params == series.like.params and like.job != series.like.job for like in others
+            workload.point == series.workload.point and workload.job != series.workload.job
+            for workload in others
         ):
-            name.append(series.like.job)
+            name.append(series.workload.job)
         figures = metric.format(change.before), metric.format(change.after), f"{change.size:+.1%}"
-        point = " ".join([*name, series.like.direction])
+        point = " ".join([*name, series.workload.direction])
         found.append([series.host, series.target, point, metric.label, *figures])
     return found
 
@@ -133,7 +134,9 @@ def notes(trend: Trend) -> list[str]:
             f"each needs {LEAST_HISTORY} earlier runs and has at most {longest}."
         )
         versions = Counter(map(_point, trend.series))
-        if redefined := sorted({s.like.experiment for s in trend.young if versions[_point(s)] > 1}):
+        if redefined := sorted(
+            {s.workload.experiment for s in trend.young if versions[_point(s)] > 1}
+        ):
             lines.append(
                 f"History began again when the definition of {', '.join(redefined)} changed."
             )
@@ -149,7 +152,7 @@ def notes(trend: Trend) -> list[str]:
 
 
 def _point(series: Series) -> object:
-    return series.host, series.target, series.like._replace(definition=""), series.metric
+    return series.host, series.target, series.workload._replace(definition=""), series.metric
 
 
 def summary(trend: Trend) -> str:

@@ -72,10 +72,8 @@ def _load_suite(
     suite = profile_suite(document) if is_profile(document) else document.read_as(Suite)
     for index, entry in enumerate(suite.experiments):
         place: Place = ("experiments", index)
-        try:
+        with document.blaming(place):
             path = catalog.find(entry.experiment, document.path.parent)
-        except FiolabError as error:
-            raise document.error(place, str(error)) from None
         if path.resolve() in within:
             raise document.error(place, "this suite includes itself. Remove the entry.")
         if path.suffix.lower() != ".fio" and is_profile(Document(path)):
@@ -103,10 +101,8 @@ def _apply(
     values: Mapping[str, list[Value]],
 ) -> None:
     for name, texts in values.items():
-        try:
+        with document.blaming((*place, name)):
             _override(chosen, name, texts)
-        except FiolabError as error:
-            raise document.error((*place, name), str(error)) from None
 
 
 def _override(chosen: Sequence[ResolvedExperiment], name: str, texts: Sequence[Value]) -> None:

@@ -4,8 +4,10 @@ Every YAML scalar is kept as the text that was typed. The field it lands in deci
 so `no`, `010` and `1:30` never turn into False, 8 and 90 on the way.
 """
 
-import codecs
+import io
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
@@ -13,6 +15,7 @@ import yaml
 
 from fiolab import units
 from fiolab.errors import FiolabError, suggest
+from fiolab.text import open_text
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -38,15 +41,14 @@ def read_text(path: Path, most: int = MAX_BYTES) -> str:
         raise FiolabError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
     if len(data) > most:
         raise FiolabError(f"{path} is over {most >> 20} MiB. Is it the right file?")
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = data.decode("utf-16" if utf16 else "utf-8-sig")
+        text = open_text(io.BytesIO(data), "strict").read()
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise FiolabError(f"{path}:{line}: this is not UTF-8. Save the file as UTF-8.") from None
     if "\0" in text:
         raise FiolabError(f"{path} is not a text file. Save it as UTF-8.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text
 
 
 class Document:
@@ -74,6 +76,14 @@ class Document:
             place = place[:-1]
         return FiolabError(f"{self.path}:{self._lines[place]}: {message}")
 
+    @contextmanager
+    def blaming(self, place: Place) -> Iterator[None]:
+        """Gives that place's line to any FiolabError."""
+        try:
+            yield
+        except FiolabError as error:
+            raise self.error(place, str(error)) from None
+
     def read_as(self, model: type[_M]) -> _M:
         """Validates the data. Where a list is expected, one item may stand without brackets."""
         from pydantic import ValidationError
@@ -89,7 +99,7 @@ class Document:
             if not bare:
                 # A mistyped key also leaves the right one missing; the typo is the cause.
                 first = min(errors, key=lambda e: e["type"] != "extra_forbidden")
-                raise self.error(first["loc"], _explain(model, dict(first)))
+                raise self.error(first["loc"], explain(model, dict(first)))
             for place in bare:
                 parent: Any = self.data
                 for key in place[:-1]:
@@ -166,7 +176,7 @@ def _is_group(node: yaml.Node) -> bool:
     return "hosts" in keys or "children" in keys
 
 
-def _explain(model: type["BaseModel"], error: dict[str, Any]) -> str:
+def explain(model: type["BaseModel"], error: dict[str, Any]) -> str:
     place, given = error["loc"], error["input"]
     names = [part for part in place if isinstance(part, str) and part != "[key]"]
     name = names[-1] if names else "the file"

@@ -8,7 +8,7 @@ from fiolab.errors import FiolabError, suggest
 from fiolab.model import metrics
 from fiolab.model.experiment import Experiment
 from fiolab.model.manifest import ResolvedExperiment
-from fiolab.model.params import params_key
+from fiolab.model.point_key import PointKey
 from fiolab.model.profile import INTACT, Limit, LimitSubject, Profile, verifies
 from fiolab.model.record import Value
 from fiolab.model.workload import Workload
@@ -102,7 +102,7 @@ def _candidates(chosen: Mapping[str, list[ResolvedExperiment]]) -> Iterator[_Can
     host, target = ordinary()
     seen = set()
     for one, params in points:
-        if (key := (one.name, params_key(params))) in seen:
+        if (key := PointKey.of(one.name, params)) in seen:
             continue
         seen.add(key)
         experiment = one.experiment

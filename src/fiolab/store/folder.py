@@ -19,7 +19,7 @@ from pydantic import ValidationError
 
 from fiolab.errors import FiolabError
 from fiolab.model.manifest import FORMAT, Manifest
-from fiolab.model.plan import Expected, HostEntry, Plan, Progress
+from fiolab.model.plan import Expected, HostEntry, Plan, Progress, Stop
 from fiolab.model.record import Record
 from fiolab.store.files import write_whole
 
@@ -46,9 +46,10 @@ def file_name(name: str) -> str:
     return f"{plain}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:8]}".lstrip("-")
 
 
-def id_on_host(run_id: str, host: str) -> str:
+def id_on_host(run_id: str, entry: HostEntry) -> str:
     """Two hosts may be one machine, or share a target, so each has folders and seeds of its own."""
-    return f"{run_id}-{file_name(host)}"
+    again = f".{entry.superseded + 1}" if entry.superseded else ""
+    return f"{run_id}{again}-{file_name(entry.name)}"
 
 
 def _read(path: Path, model: type[_R]) -> _R:
@@ -101,7 +102,7 @@ class HostFolder:
     def collected(self) -> set[str]:
         return {path.name for path in self.samples.glob("[0-9]*")}
 
-    def discounted(self) -> set[str]:
+    def incomplete_samples(self) -> set[str]:
         """The samples that are incomplete, and therefore part of no result."""
         return {path.name for path in self.incomplete.glob("[0-9]*")}
 
@@ -140,7 +141,7 @@ class HostFolder:
                 files[name] = file.read()
         return files
 
-    def discount(self, sample: str) -> None:
+    def mark_incomplete(self, sample: str) -> None:
         """Takes a stored sample out of the results, and keeps what there is of it."""
         self.incomplete.mkdir(exist_ok=True)
         shutil.rmtree(self.incomplete / sample, ignore_errors=True)
@@ -212,15 +213,21 @@ class RunFolder:
     def write_expected(self, expected: Expected) -> None:
         _write(self.path / "expected.json", expected)
 
-    def request_stop(self) -> None:
+    def request_stop(self, stop: Stop = "remove-files") -> None:
         """Whichever controller follows the run sees this, and stops the hosts."""
+        # Empty files, so that a full disk does not prevent a stop.
+        if stop == "keep-files":
+            (self.path / ".keep-files").touch()
         (self.path / ".stop").touch()
 
-    def stop_requested(self) -> bool:
-        return (self.path / ".stop").exists()
+    def stop_requested(self) -> Stop | None:
+        if not (self.path / ".stop").exists():
+            return None
+        return "keep-files" if (self.path / ".keep-files").exists() else "remove-files"
 
     def withdraw_stop(self) -> None:
-        (self.path / ".stop").unlink(missing_ok=True)
+        for name in (".stop", ".keep-files"):
+            (self.path / name).unlink(missing_ok=True)
 
     @contextmanager
     def controlled(self) -> Iterator[None]:
@@ -243,6 +250,21 @@ class RunFolder:
 
     def host(self, name: str) -> HostFolder:
         return HostFolder(self.path / "hosts" / file_name(name))
+
+    def supersede(self, entry: HostEntry) -> None:
+        """Sets aside all that a host has measured, with its facts, and lists it anew."""
+        host, kept = self.host(entry.name), self.path / "superseded" / file_name(entry.name)
+        kept.mkdir(parents=True, exist_ok=True)
+        host.path.rename(kept / str(self.times_superseded(entry.name) + 1))
+        self.add_host(entry)
+
+    def add_host(self, entry: HostEntry) -> None:
+        entry.superseded = self.times_superseded(entry.name)
+        self.host(entry.name).write_entry(entry)
+
+    def times_superseded(self, host: str) -> int:
+        earlier = (self.path / "superseded" / file_name(host)).glob("*")
+        return max((int(path.name) for path in earlier if path.name.isdecimal()), default=0)
 
     def hosts(self) -> list[HostFolder]:
         folders = (self.path / "hosts").glob("[!.]*/")

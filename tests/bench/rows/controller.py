@@ -46,8 +46,8 @@ def measure(bench):
     ours, baseline = (fleet - fixed) / (count - 1), ssh / count
     yield Line(
         f"Controller CPU for each further host, of {count} with {points} points",
-        f"{ours:.3f} s ({ours / baseline:.1f}x)",
+        f"{ours:.3f} s ({ours / baseline:.2f}x)",
         f"parallel ssh: {baseline:.3f} s",
-        "at most 2.5x",
-        ours <= 2.5 * baseline,
+        "at most 2x",
+        ours <= 2 * baseline,
     )

@@ -19,15 +19,15 @@ def measure(bench):
         f"{many:,} hosts, all complete",
         f"{large.seconds:.0f} s ({large.seconds / small:.1f}x)",
         f"{few} hosts: {small:.0f} s",
-        f"linear: at most {1.2 * many / few:g}x",
-        large.seconds / small <= 1.2 * many / few,
+        f"linear: at most {1.1 * many / few:g}x",
+        large.seconds / small <= 1.1 * many / few,
     )
     yield Line(
         "Their controller's memory",
         f"{large.megabytes:,.0f} MB",
         f"{few} hosts: {max(before.megabytes, after.megabytes):,.0f} MB",
-        "under 2 GB",
-        large.megabytes < 2000,
+        "under 1.5 GB",
+        large.megabytes < 1500,
     )
     yield Line(
         f"Those measuring at once, with {forks} forks",

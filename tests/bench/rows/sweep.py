@@ -58,8 +58,8 @@ def measure(bench):
     )
     yield Line(
         f"Local sweep of {points} points of 1 s, to the finished report",
-        f"{ours:.1f} s",
-        f"fio-plot {VERSION}: {peer:.1f} s; a shell loop: {loop:.1f} s",
-        "faster than fio-plot",
-        ours < peer,
+        f"{ours:.1f} s ({ours / loop:.2f}x)",
+        f"a shell loop: {loop:.1f} s; fio-plot {VERSION}: {peer:.1f} s",
+        "at most 1.05x the loop",
+        ours <= 1.05 * loop,
     )

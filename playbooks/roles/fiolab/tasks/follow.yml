@@ -1,12 +1,12 @@
-# One round over the hosts that are still at work. `until` would hold a fork for each.
-- name: Collect finished samples
-  fiolab:
-    step: follow
-  register: _fiolab_round
-
-- name: Leave the hosts that have ended
-  ansible.builtin.meta: end_host
-  when: _fiolab_round.over
+# Each include nests deeper, and Ansible bears about a hundred. So each holds eight rounds.
+- {name: Round 1, ansible.builtin.import_tasks: round.yml}
+- {name: Round 2, ansible.builtin.import_tasks: round.yml}
+- {name: Round 3, ansible.builtin.import_tasks: round.yml}
+- {name: Round 4, ansible.builtin.import_tasks: round.yml}
+- {name: Round 5, ansible.builtin.import_tasks: round.yml}
+- {name: Round 6, ansible.builtin.import_tasks: round.yml}
+- {name: Round 7, ansible.builtin.import_tasks: round.yml}
+- {name: Round 8, ansible.builtin.import_tasks: round.yml}
 
 - name: Go round again
   ansible.builtin.include_tasks: follow.yml

@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 
 from fiolab.analysis.compare.ratios import Ratio, Runs, ratios
 from fiolab.analysis.compare.sides import HostTarget, Side, facing
-from fiolab.analysis.judged import THROUGHPUT, describe, differences, goodness, judged_metrics
-from fiolab.analysis.measurements import Measurement, WorkloadKey
+from fiolab.analysis.fact_diff import differences
+from fiolab.analysis.measurements import Measurement, WorkloadKey, describe
+from fiolab.analysis.metric_selection import THROUGHPUT, goodness, judged_metrics
 from fiolab.errors import Exit, FiolabError, suggest
 from fiolab.model.flags import FLAGS
 from fiolab.model.metrics import METRICS
@@ -25,7 +26,7 @@ class Pair:
 
     a: HostTarget
     b: HostTarget
-    like: WorkloadKey
+    workload: WorkloadKey
     point: tuple[str, ...]
     metric: str
     ratio: Ratio
@@ -40,7 +41,7 @@ class Unpaired:
 
     side: Literal["A", "B"]
     place: HostTarget
-    like: WorkloadKey
+    workload: WorkloadKey
     point: tuple[str, ...]
     reason: str
 
@@ -128,10 +129,10 @@ def _match(
     a, b = comparison.a, comparison.b
     matches = []
     for here, there in forth.items():
-        for like, ours in a.measured[here].items():
-            if not (theirs := b.measured[there].get(like)):
+        for workload, ours in a.measured[here].items():
+            if not (theirs := b.measured[there].get(workload)):
                 continue
-            wanted = metrics or judged_metrics(b.experiments.get(like.experiment), like)
+            wanted = metrics or judged_metrics(b.experiments.get(workload.experiment), workload)
             have = {m: (bool(_values(ours, m)), bool(_values(theirs, m))) for m in wanted}
             matches += [_Match(ours, theirs, metric) for metric in wanted if all(have[metric])]
             reasons = [
@@ -142,7 +143,7 @@ def _match(
             if not any(map(any, have.values())):
                 reasons.append(f"neither side has {' or '.join(wanted) or 'a metric to judge'}")
             point = _point(a, ours[0])
-            comparison.unpaired += [Unpaired("A", here, like, point, why) for why in reasons]
+            comparison.unpaired += [Unpaired("A", here, workload, point, why) for why in reasons]
     return matches
 
 
@@ -153,17 +154,17 @@ def _alone(
     alone = []
     for here, points in side.measured.items():
         there = across.get(here)
-        for like, ours in points.items():
+        for workload, ours in points.items():
             if there is None:
                 cause = (
                     "it has no such target" if here.host in other.hosts else "it has no such host"
                 )
-            elif like not in other.measured[there]:
-                cause = other.lacks(there, like)
+            elif workload not in other.measured[there]:
+                cause = other.lacks(there, workload)
             else:
                 continue
             reason = f"not in {opposite}: {cause}"
-            alone.append(Unpaired(name, here, like, _point(side, ours[0]), reason))
+            alone.append(Unpaired(name, here, workload, _point(side, ours[0]), reason))
     return alone
 
 
@@ -173,7 +174,7 @@ def _values(runs: list[Measurement], metric: str) -> Runs:
 
 
 def _point(side: Side, measurement: Measurement) -> tuple[str, ...]:
-    return describe(side.experiments.get(measurement.like.experiment), measurement.params)
+    return describe(side.experiments.get(measurement.workload.experiment), measurement.params)
 
 
 def _judge(comparison: Comparison, match: _Match, ratio: Ratio) -> Pair:
@@ -196,4 +197,4 @@ def _judge(comparison: Comparison, match: _Match, ratio: Ratio) -> Pair:
     ours, theirs = match.a[0], match.b[0]
     places = HostTarget(ours.host, ours.target), HostTarget(theirs.host, theirs.target)
     point = _point(comparison.a, ours)
-    return Pair(*places, ours.like, point, match.metric, ratio, verdict, flags_a, flags_b)
+    return Pair(*places, ours.workload, point, match.metric, ratio, verdict, flags_a, flags_b)

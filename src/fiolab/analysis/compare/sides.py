@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from fiolab.analysis.judged import circumstances, gaps
+from fiolab.analysis.completeness import gaps
+from fiolab.analysis.fact_diff import circumstances
 from fiolab.analysis.measurements import Measurement, WorkloadKey, measurements
 from fiolab.errors import FiolabError, suggest
 from fiolab.model.experiment import Experiment
-from fiolab.model.params import ParamsKey, params_key
+from fiolab.model.point_key import PointKey
 from fiolab.model.record import Value
 from fiolab.model.run import Run, Sample
 
@@ -73,7 +74,7 @@ class Side:
             for each in measurements(run.rows):
                 if self._holds(each.host, each.target):
                     place = HostTarget(each.host, each.target)
-                    found.setdefault(place, {}).setdefault(each.like, []).append(each)
+                    found.setdefault(place, {}).setdefault(each.workload, []).append(each)
         return found
 
     @cached_property
@@ -87,18 +88,18 @@ class Side:
             f"{run.name}: {gap}" for run in self.runs for gap in gaps(run, self.host, self.target)
         ]
 
-    def lacks(self, place: HostTarget, like: WorkloadKey) -> str:
+    def lacks(self, place: HostTarget, workload: WorkloadKey) -> str:
         """Why this side has no measurement like the other side's."""
-        if sample := self._points.get((place, like.experiment, like.params)):
-            if sample.definition != like.definition:
+        if sample := self._points.get((place, workload.point)):
+            if sample.definition != workload.definition:
                 return "the experiment's definition differs"
             if sample.status == "ok":
                 return "it has no such job and direction"
             return f"{sample.status}: {sample.reason}" if sample.reason else sample.status
-        if (swept := self._swept.get((place, like.experiment))) is None:
+        if (swept := self._swept.get((place, workload.experiment))) is None:
             return "it has no such experiment"
-        absent = {name: value for name, value in like.params if (name, value) not in swept}
-        if absent and (experiment := self.experiments.get(like.experiment)):
+        absent = dict(pair for pair in workload.point.params if pair not in swept)
+        if absent and (experiment := self.experiments.get(workload.experiment)):
             return f"it has no point with {experiment.describe(absent)}"
         return "it has no such point"
 
@@ -106,16 +107,16 @@ class Side:
     def _swept(self) -> dict[tuple[HostTarget, str], set[tuple[str, Value]]]:
         """Every value that each experiment's parameters took."""
         found: dict[tuple[HostTarget, str], set[tuple[str, Value]]] = {}
-        for place, experiment, params in self._points:
+        for place, (experiment, params) in self._points:
             found.setdefault((place, experiment), set()).update(params)
         return found
 
     @cached_property
-    def _points(self) -> Mapping[tuple[HostTarget, str, ParamsKey], Sample]:
+    def _points(self) -> Mapping[tuple[HostTarget, PointKey], Sample]:
         """One sample of each point, a good one if there is any."""
         samples = (sample for run in self.runs for sample in run.samples)
         return {
-            (HostTarget(s.host, s.target), s.experiment, params_key(s.params)): s
+            (HostTarget(s.host, s.target), s.point): s
             for s in sorted(samples, key=lambda sample: sample.status == "ok")
         }
 

@@ -28,7 +28,7 @@ def findings(run: Run) -> list[Finding]:
     facts = {(host.name, t.name): t.facts for host in run.hosts for t in host.targets}
     groups: dict[tuple[str, str, str], list[Measurement]] = {}
     for m in measurements(row for row in run.rows if row.sample.experiment in declaring):
-        groups.setdefault((m.host, m.target, m.like.experiment), []).append(m)
+        groups.setdefault((m.host, m.target, m.workload.experiment), []).append(m)
     declared = [
         finding
         for (host, target, name), group in groups.items()
@@ -58,7 +58,7 @@ def _finding(
         run=first.run,
         host=first.host,
         target=first.target,
-        experiment=first.like.experiment,
+        experiment=first.workload.experiment,
         title=spec.title if metric == spec.metric else f"{spec.title} (estimate)",
         text=wording.text(spec.says or analysis.lead(question)),
         clear=wording.clear,

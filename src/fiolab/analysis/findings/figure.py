@@ -1,8 +1,7 @@
 """A plain figure, perhaps judged against a threshold."""
 
 from fiolab.analysis.findings.levels import Estimate
-from fiolab.analysis.findings.phrases import with_interval
-from fiolab.analysis.findings.question import Case, Question
+from fiolab.analysis.findings.question import Case, Question, with_interval
 from fiolab.analysis.intervals import mean_interval
 
 

@@ -6,8 +6,7 @@ import numpy as np
 
 from fiolab import units
 from fiolab.analysis.findings.levels import Estimate, levels
-from fiolab.analysis.findings.phrases import Format, percent, with_interval
-from fiolab.analysis.findings.question import Case, Choice, Question
+from fiolab.analysis.findings.question import Case, Choice, Format, Question, percent, with_interval
 from fiolab.analysis.intervals import CONFIDENCE, t_quantile
 from fiolab.analysis.measurements import Measurement
 

@@ -1,8 +1,7 @@
 """The knee of a curve: the first value of a parameter that comes close to the best."""
 
 from fiolab.analysis.findings.levels import Estimate, Level, first_reaching, levels, ratio
-from fiolab.analysis.findings.phrases import percent, with_interval
-from fiolab.analysis.findings.question import Case, Choice, Question
+from fiolab.analysis.findings.question import Case, Choice, Question, percent, with_interval
 from fiolab.analysis.findings.ratio import judge
 from fiolab.analysis.intervals import mean_interval
 from fiolab.analysis.measurements import Measurement

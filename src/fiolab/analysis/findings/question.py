@@ -1,12 +1,11 @@
-"""What an analysis is given: one finding's spec, and one target's measurements that it is about."""
+"""What an analysis is given, the cases that it answers with, and how their numbers are written."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 
 from fiolab.analysis.findings.levels import Estimate
-from fiolab.analysis.findings.phrases import with_interval
 from fiolab.analysis.measurements import Measurement, varying
 from fiolab.model.experiment import Experiment
 from fiolab.model.finding import EXTREMES, FindingSpec, Quantity
@@ -14,6 +13,11 @@ from fiolab.model.metrics import Metric, metric
 from fiolab.model.record import Value
 
 Choice = Mapping[str, Value]
+
+Format = Callable[[float], str]
+
+# Opens every interval until the text is whole; then only the first is named.
+INTERVAL = "\0"
 
 
 @dataclass
@@ -122,3 +126,28 @@ def among(values: Mapping[str, Sequence[Value]], group: Sequence[Measurement]) -
 
 def matching(choice: Choice, group: Sequence[Measurement]) -> list[Measurement]:
     return [m for m in group if choice.items() <= m.dimensions.items()]
+
+
+def with_interval(estimate: Estimate, form: Format) -> str:
+    """Such as `1.2 GB/s (1.1 to 1.3 GB/s)`."""
+    value, low, high = estimate
+    if low is None:
+        return form(value)
+    if high is None:
+        return f"{form(value)} ({INTERVAL}{form(low)} or more)"
+    first, last = form(low), form(high)
+    if first == last:
+        return form(value)
+    number, _, unit = first.partition(" ")
+    shared = unit and unit == last.partition(" ")[2]
+    return f"{form(value)} ({INTERVAL}{number if shared else first} to {last})"
+
+
+def name_intervals(text: str) -> str:
+    return text.replace(INTERVAL, "95% interval ", 1).replace(INTERVAL, "")
+
+
+def percent(share: float) -> str:
+    """Never rounds to all or nothing what is neither."""
+    decimals = 1 if abs(share) < 0.01 or 0.99 < share < 1 else 0
+    return f"{min(share, 0.999) if share < 1 else share:,.{decimals}%}".replace("-", "−")

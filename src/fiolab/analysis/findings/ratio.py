@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from fiolab import units
 from fiolab.analysis.findings.levels import (
     Estimate,
     Level,
@@ -11,8 +12,17 @@ from fiolab.analysis.findings.levels import (
     levels,
     ratio,
 )
-from fiolab.analysis.findings.phrases import percent, signed, times, with_interval
-from fiolab.analysis.findings.question import Case, Choice, Question, among, matching, resolved
+from fiolab.analysis.findings.question import (
+    Case,
+    Choice,
+    Format,
+    Question,
+    among,
+    matching,
+    percent,
+    resolved,
+    with_interval,
+)
 from fiolab.analysis.measurements import Measurement
 
 # A smaller change is no effect, however sure; an interval within the wider bounds is "the same".
@@ -108,13 +118,13 @@ def _shown(
             "difference",
             metric.unit,
             gap,
-            with_interval(gap, signed(metric.format)),
+            with_interval(gap, _signed(metric.format)),
         )
     change = ratio(of, against, tests)
     if show == "overhead":
         share = Estimate(1 - 1 / change.value, *(end and 1 - 1 / end for end in change[1:]))
         return judge(change), "overhead", "", share, with_interval(share, percent)
-    result = with_interval(change, percent if show == "share" else times)
+    result = with_interval(change, percent if show == "share" else _times)
     return judge(change), "ratio", "", change, result
 
 
@@ -133,7 +143,7 @@ def _gap(
     )
     xs, change = [question.x(m) for m in curve], changes[widest]
     outcome = judge(change) if sure or all(judge(c) == "same" for c in changes) else "unclear"
-    result = f"{with_interval(change, times)} at {question.place(Estimate(xs[widest]))}"
+    result = f"{with_interval(change, _times)} at {question.place(Estimate(xs[widest]))}"
     used = [*curve, *(baselines[m] for m in curve)]
     case = Case(choice, outcome, result, used, [curve[widest], baselines[curve[widest]]])
     case.record("ratio", "", change)
@@ -145,10 +155,18 @@ def _gap(
         case.result += f", and the gap is under {percent(CLOSED - 1)} at {question.place(closes)}"
         return case.record("closes_at", str(question.spec.x), closes)
     case.result += (
-        f", and {with_interval(changes[-1], times)} at {question.place(Estimate(xs[-1]))}"
+        f", and {with_interval(changes[-1], _times)} at {question.place(Estimate(xs[-1]))}"
     )
     return case
 
 
 def _inverse(change: Estimate) -> Estimate:
     return Estimate(1 / change.value, *(end and 1 / end for end in (change.high, change.low)))
+
+
+def _times(ratio: float) -> str:
+    return f"{ratio:.2f}×" if 0.095 <= ratio < 10 else f"{units.format_number(ratio)}×"
+
+
+def _signed(form: Format) -> Format:
+    return lambda value: f"{'−' if value < 0 else '+'}{form(abs(value))}"

@@ -3,8 +3,7 @@
 from collections.abc import Collection, Sequence
 from statistics import fmean
 
-from fiolab.analysis.findings.phrases import listed, name_intervals
-from fiolab.analysis.findings.question import Case, Question
+from fiolab.analysis.findings.question import Case, Question, name_intervals
 from fiolab.model.facts import TargetFacts
 from fiolab.model.metrics import Metric, metric
 
@@ -43,7 +42,7 @@ class Wording:
         elif self._verdict() and self._with(["unclear"]):
             sentences.append("More repeats, or a quieter host, would narrow the interval.")
         if caveats := [words for flag, words in _CAVEATS.items() if flag in self.flags]:
-            sentences.append(f"Take care: {listed(caveats)}.")
+            sentences.append(f"Take care: {_listed(caveats)}.")
         if self.question.metric_name != self.spec.metric:
             sentences.append(
                 "This is an estimate from the device's power table, not a measurement."
@@ -79,11 +78,11 @@ class Wording:
         unsure = [case for case in self.cases if self._no_effect(case)]
         sure = [case for case in self.cases if not self._no_effect(case)]
         if not sure:
-            return listed(self._brief(unsure))
-        found = listed([part for group in _by_outcome(sure) for part in self._brief(group)])
+            return _listed(self._brief(unsure))
+        found = _listed([part for group in _by_outcome(sure) for part in self._brief(group)])
         if len(unsure) > _FEW:
             return f"{found}. No clear effect for {self._labels(unsure)}"
-        return f"{found}. No clear effect: {listed(self._brief(unsure))}" if unsure else found
+        return f"{found}. No clear effect: {_listed(self._brief(unsure))}" if unsure else found
 
     def _brief(self, cases: Sequence[Case]) -> list[str]:
         """Each case, or only the extremes where they are many or cannot be told apart."""
@@ -166,7 +165,7 @@ def _overlap(cases: Sequence[Case]) -> bool:
 
 def _some(items: list[str]) -> str:
     more = len(items) - _MOST_CASES
-    return listed([*items[:_MOST_CASES], f"{more} more"] if more > 0 else items)
+    return _listed([*items[:_MOST_CASES], f"{more} more"] if more > 0 else items)
 
 
 def _telling(cases: Sequence[Case]) -> list[str]:
@@ -177,3 +176,7 @@ def _telling(cases: Sequence[Case]) -> list[str]:
         if len({tuple(case.choice.get(other) for other in rest) for case in cases}) == len(cases):
             names = rest
     return names
+
+
+def _listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from fiolab import units
 from fiolab.model.experiment import Experiment
-from fiolab.model.params import params_key
+from fiolab.model.point_key import PointKey
 from fiolab.model.profile import LimitSubject
 from fiolab.model.run import Row, Sample
 from fiolab.model.workload import SYNCHRONOUS_ENGINES, Workload
@@ -61,12 +61,11 @@ def shape(options: Mapping[str, str]) -> dict[str, object]:
     return found
 
 
-def _differences(subject: LimitSubject, row: Row) -> list[str]:
-    assert row.result
-    if row.result.options is None:
+def _differences(subject: LimitSubject, options: Mapping[str, str] | None) -> list[str]:
+    if options is None:
         return ["unknown options; import fio's JSON output, which has them"]
     try:
-        wanted, given = shape(subject.options), shape(row.result.options)
+        wanted, given = shape(subject.options), shape(options)
     except ValueError as error:
         return [f"options that cannot be compared: {error}"]
     return [
@@ -76,16 +75,27 @@ def _differences(subject: LimitSubject, row: Row) -> list[str]:
     ]
 
 
+def _presumed_options(subject: LimitSubject, sample: Sample) -> dict[str, str]:
+    """For a sample without results: the profile's options, with the sample's own parameters.
+
+    A parameter that is no option, or is left to the template, is taken to change nothing.
+    """
+    return subject.options | {
+        name: str(int(value) if isinstance(value, bool) else value)
+        for name, value in sample.params.items()
+        if name in subject.options and value not in (subject.params.get(name), "auto")
+    }
+
+
 def _shown(value: object) -> object:
     return "none" if value is None else value
 
 
 def points(samples: Iterable[Sample]) -> list[list[Sample]]:
     """One target's samples, by point."""
-    found: dict[object, list[Sample]] = {}
+    found: dict[tuple[PointKey, str], list[Sample]] = {}
     for sample in samples:
-        key = (sample.experiment, sample.definition, params_key(sample.params))
-        found.setdefault(key, []).append(sample)
+        found.setdefault((sample.point, sample.definition), []).append(sample)
     return list(found.values())
 
 
@@ -124,9 +134,13 @@ def _alike(
             if row.direction == subject.direction and job in (None, row.job):
                 by_job.setdefault(row.job, []).append(row)
         if job and not any(sample.status == "ok" for sample in samples):
-            found.append(Match(samples, []))
+            if other := _differences(subject, _presumed_options(subject, samples[0])):
+                misses.append(other)
+            else:
+                found.append(Match(samples, []))
         for name, rows in by_job.items():
-            if differences := next(filter(None, (_differences(subject, r) for r in rows)), None):
+            each = (_differences(subject, row.result.options) for row in rows if row.result)
+            if differences := next(filter(None, each), None):
                 misses.append(differences)
             else:
                 # Imported jobs may share a point; a failure of any of them counts against all.

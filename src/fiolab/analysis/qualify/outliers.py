@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import median
 
 from fiolab.analysis.intervals import Interval
-from fiolab.analysis.judged import describe, goodness, judged_metrics
-from fiolab.analysis.measurements import Measurement, WorkloadKey, measurements
+from fiolab.analysis.measurements import Measurement, WorkloadKey, describe, measurements
+from fiolab.analysis.metric_selection import goodness, judged_metrics
 from fiolab.analysis.qualify.devices import Device
 from fiolab.model.experiment import Experiment
+from fiolab.model.point_key import PointKey
 from fiolab.model.verdict import Outlier
 
 _FEWEST_DEVICES = 3
@@ -27,23 +28,24 @@ def outliers(fleet: Sequence[Device]) -> dict[Device, list[Outlier]]:
         samples = [s for point in device.points for s in point] if device.kind else []
         for each in measurements(row for sample in samples for row in sample.rows()):
             if "cache-hit" not in each.flags:
-                groups.setdefault((device.kind, each.like), []).append((device, each))
-    swept = _swept(like for _, like in groups)
+                groups.setdefault((device.kind, each.workload), []).append((device, each))
+    swept = _swept(workload.point for _, workload in groups)
     found: dict[Device, list[Outlier]] = {}
-    for (_, like), group in groups.items():
+    for (_, workload), group in groups.items():
         if len(group) < _FEWEST_DEVICES:
             continue
-        experiment = group[0][0].experiments.get(like.experiment)
+        experiment = group[0][0].experiments.get(workload.experiment)
         # The block size, which chooses between IOPS and bandwidth, need not be a parameter.
         result = group[0][1].rows[0].result
         block = round(result.io_bytes / result.io_count) if result and result.io_count else 0
-        for metric in judged_metrics(experiment, like._replace(params=(("bs", block),))):
+        sized = workload._replace(point=PointKey.of(workload.experiment, {"bs": block}))
+        for metric in judged_metrics(experiment, sized):
             figures = {d: i for d, m in group if (i := m.interval(metric)) and i.mean > 0}
             for device, centre in _apart(figures, metric):
                 value = figures[device].mean
                 found.setdefault(device, []).append(
                     Outlier(
-                        *(_workload(like, experiment, swept), metric, value, centre),
+                        *(_workload(workload, experiment, swept), metric, value, centre),
                         peers=len(figures) - 1,
                         worse=(value - centre) * goodness(metric) < 0,
                     )
@@ -51,16 +53,16 @@ def outliers(fleet: Sequence[Device]) -> dict[Device, list[Outlier]]:
     return found
 
 
-def _swept(likes: Iterable[WorkloadKey]) -> set[tuple[str, str]]:
+def _workload(key: WorkloadKey, experiment: Experiment | None, swept: set[tuple[str, str]]) -> str:
+    params = {name: value for name, value in key.point.params if (key.experiment, name) in swept}
+    direction = [] if key.direction in str(params.get("rw")) else [key.direction]
+    return " ".join([key.experiment, *describe(experiment, params), *direction])
+
+
+def _swept(points: Iterable[PointKey]) -> set[tuple[str, str]]:
     """The parameters that vary, each with its experiment."""
-    values = {(like.experiment, *pair) for like in likes for pair in like.params}
+    values = {(experiment, *pair) for experiment, params in points for pair in params}
     return {key for key, count in Counter(each[:2] for each in values).items() if count > 1}
-
-
-def _workload(like: WorkloadKey, experiment: Experiment | None, swept: set[tuple[str, str]]) -> str:
-    params = {name: value for name, value in like.params if (like.experiment, name) in swept}
-    direction = [] if like.direction in str(params.get("rw")) else [like.direction]
-    return " ".join([like.experiment, *describe(experiment, params), *direction])
 
 
 def _apart(figures: dict[Device, Interval], metric: str) -> Iterator[tuple[Device, float]]:

@@ -32,6 +32,8 @@ def judge(run: Run, profile: Profile | None = None) -> Verdict:
         facts = device.target.facts
         own = TargetVerdict(device.host.name, device.target.name, device.model, facts.serial)
         own.outliers = apart.get(device, [])
+        if device.host.superseded:
+            own.notes.append(device.host.superseded_note)
         limits = profile.limits_for(device.host.groups, device.model) if profile else []
         for limit in limits:
             check = _check(limit, device, peers, run.manifest)

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fiolab.analysis.judged import differences
+from fiolab.analysis.fact_diff import differences
 from fiolab.analysis.trend.changepoint import GRADUALLY
 from fiolab.analysis.trend.departure import Departure
 from fiolab.analysis.trend.result import Alert, Cause, Change, Series
-from fiolab.analysis.trend.run_summary import Night, flag_names
+from fiolab.analysis.trend.run_summary import RunSummary, flag_names
 
 # A small step is hard to date, so its cause is sought up to this many nights either way.
 _NEAR = 3
 
 
-def causes(series: Series, departure: Departure, nights: Sequence[Night]) -> list[Cause]:
+def causes(series: Series, departure: Departure, nights: Sequence[RunSummary]) -> list[Cause]:
     """Of a fact that changed more than once, the change nearest to the departure's start."""
     start, noticed = np.searchsorted(series.nights, [departure.since, departure.noticed]).tolist()
     if departure.drift:
@@ -35,7 +35,7 @@ def causes(series: Series, departure: Departure, nights: Sequence[Night]) -> lis
     return list(found.values())
 
 
-def group(changes: list[Change], nights: Sequence[Night]) -> list[Alert]:
+def group(changes: list[Change], nights: Sequence[RunSummary]) -> list[Alert]:
     """The commonest start gathers every change that may have begun then; and so on."""
     alerts = []
     while changes:

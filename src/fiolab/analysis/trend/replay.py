@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from fiolab.analysis.judged import goodness
+from fiolab.analysis.metric_selection import goodness
 from fiolab.analysis.trend import alerts
 from fiolab.analysis.trend.changepoint import GRADUALLY
 from fiolab.analysis.trend.departure import Departure
 from fiolab.analysis.trend.detector import LEAST_HISTORY, Watch
 from fiolab.analysis.trend.result import Change, Series, Trend
-from fiolab.analysis.trend.run_summary import Night
+from fiolab.analysis.trend.run_summary import RunSummary
 from fiolab.analysis.trend.table import Table
 from fiolab.store.accepted import Accepted
 
@@ -22,7 +22,7 @@ _NEWS = 30
 
 
 def find_trend(
-    runs: Iterable[Night], accepted: Sequence[Accepted] = (), min_change: float = MIN_CHANGE
+    runs: Iterable[RunSummary], accepted: Sequence[Accepted] = (), min_change: float = MIN_CHANGE
 ) -> Trend:
     """`runs` may come in any order, and includes those that measure suspects again."""
     table = Table(runs)
@@ -62,7 +62,7 @@ def find_trend(
 
 
 def _due(
-    accepted: Sequence[Accepted], nights: list[Night], series: list[Series]
+    accepted: Sequence[Accepted], nights: list[RunSummary], series: list[Series]
 ) -> dict[int, list[tuple[int, int]]]:
     """By night, the rows accepted on it and when their change began.
 
@@ -71,7 +71,7 @@ def _due(
     times = [night.time for night in nights]
     rows: dict[tuple[str, str, str], list[int]] = {}
     for row, each in enumerate(series):
-        rows.setdefault((each.host, each.target, each.like.experiment), []).append(row)
+        rows.setdefault((each.host, each.target, each.workload.experiment), []).append(row)
     due: dict[int, list[tuple[int, int]]] = {}
     for entry in accepted:
         due.setdefault(bisect_right(times, entry.until) - 1, []).extend(
@@ -81,7 +81,7 @@ def _due(
     return due
 
 
-def _change(departure: Departure, series: Series, nights: list[Night]) -> Change:
+def _change(departure: Departure, series: Series, nights: list[RunSummary]) -> Change:
     sign = goodness(series.metric)
     return Change(
         series=series,

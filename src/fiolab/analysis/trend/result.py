@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from fiolab.analysis.measurements import WorkloadKey
 from fiolab.analysis.trend.departure import State
-from fiolab.analysis.trend.run_summary import Night
-from fiolab.errors import Exit
+from fiolab.analysis.trend.run_summary import RunSummary
+from fiolab.errors import Exit, FiolabError, suggest
 from fiolab.model.arrays import Floats, Integers
 from fiolab.store.accepted import Accepted
 
@@ -23,10 +23,10 @@ class Cause(NamedTuple):
     run: str
 
 
-class Suspect(NamedTuple):
+class SuspectWorkload(NamedTuple):
     host: str
     target: str
-    like: WorkloadKey
+    workload: WorkloadKey
 
 
 @dataclass(eq=False)
@@ -35,7 +35,7 @@ class Series:
 
     host: str
     target: str
-    like: WorkloadKey
+    workload: WorkloadKey
     metric: str
     # The parameters, for people.
     point: tuple[str, ...]
@@ -53,10 +53,10 @@ class Change:
     kind: Kind
     # An improvement that lasts is accepted without being asked.
     state: State
-    since: Night
-    noticed: Night
+    since: RunSummary
+    noticed: RunSummary
     # The run in which it was seen to have recovered, or was accepted.
-    ended: Night | None
+    ended: RunSummary | None
     # The frozen normal, and the level now or when the change ended.
     before: float
     after: float
@@ -79,7 +79,7 @@ class Alert:
 
     worse: bool
     kind: Kind
-    since: Night
+    since: RunSummary
     changes: list[Change]
 
     @property
@@ -96,7 +96,7 @@ class Alert:
 @dataclass(eq=False)
 class Trend:
     # Oldest first. A second measurement is no night of its own.
-    nights: list[Night]
+    nights: list[RunSummary]
     series: list[Series]
     # Of the series in the newest run: how many were judged, and those too new for that.
     judged: int
@@ -113,12 +113,12 @@ class Trend:
     problems: list[str] = field(default_factory=list)
 
     @property
-    def suspects(self) -> list[Suspect]:
+    def suspects(self) -> list[SuspectWorkload]:
         """The points that first raise an alarm in the newest run and were measured only once."""
-        fresh = (c for c in self.regressions if c.noticed is self.nights[-1] and not c.confirmed)
-        return list(
-            dict.fromkeys(Suspect(c.series.host, c.series.target, c.series.like) for c in fresh)
+        fresh = (
+            c.series for c in self.regressions if c.noticed is self.nights[-1] and not c.confirmed
         )
+        return list(dict.fromkeys(SuspectWorkload(s.host, s.target, s.workload) for s in fresh))
 
     @property
     def exit(self) -> Exit:
@@ -127,13 +127,16 @@ class Trend:
         whole = self.judged and not self.nights[-1].gaps and not self.problems
         return Exit.OK if whole and not self.unmeasured else Exit.INCOMPLETE
 
-    def acceptance(self, reason: str = "") -> list[Accepted]:
-        """The entries that make every standing regression the new normal."""
+    def acceptance(self, reason: str = "", **only: tuple[str, ...]) -> list[Accepted]:
+        """The entries that make every standing regression the new normal.
+
+        `only` narrows them to some values of `host`, `target` or `experiment`.
+        """
         changes, entries = self.regressions + self.unmeasured, {}
         for change in sorted(changes, key=lambda change: change.since.time):
             series = change.series
-            entries[series.host, series.target, series.like.experiment] = change.since.time
-        return [
+            entries[series.host, series.target, series.workload.experiment] = change.since.time
+        found = [
             Accepted(
                 host=host,
                 target=target,
@@ -144,3 +147,10 @@ class Trend:
             )
             for (host, target, experiment), since in entries.items()
         ]
+        for key, names in only.items() if found else ():
+            standing = {getattr(entry, key) for entry in found}
+            for name in set(names) - standing:
+                hint = suggest(name, standing)
+                raise FiolabError(f"No regression stands for {key} '{name}'. {hint}")
+            found = [entry for entry in found if not names or getattr(entry, key) in names]
+        return found

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fiolab.analysis.judged import circumstances, describe, gaps, judged_metrics
-from fiolab.analysis.measurements import WorkloadKey, measurements
+from fiolab.analysis.completeness import gaps
+from fiolab.analysis.fact_diff import circumstances
+from fiolab.analysis.measurements import WorkloadKey, describe, measurements
+from fiolab.analysis.metric_selection import judged_metrics
 from fiolab.model.arrays import Floats, Integers
 from fiolab.model.flags import FLAGS
 from fiolab.model.run import Run
@@ -18,14 +20,14 @@ _BITS = {flag: 1 << place for place, flag in enumerate(FLAGS)}
 
 
 class Column(NamedTuple):
-    like: WorkloadKey
+    workload: WorkloadKey
     metric: str
     # The parameters, for people.
     point: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Night:
+class RunSummary:
     id: str
     # The run's folder, relative to the results folder.
     name: str
@@ -49,7 +51,7 @@ class Night:
         return {place: count for place, count in zip(self.facts, counts, strict=True) if count}
 
     @staticmethod
-    def of(run: Run, name: str | None = None) -> "Night":
+    def of(run: Run, name: str | None = None) -> "RunSummary":
         facts = {
             (host.name, target.name): circumstances(run, host, target)
             for host in run.hosts
@@ -61,14 +63,15 @@ class Night:
         spans: dict[WorkloadKey, range] = {}
         cells = []
         for each in measurements(run.rows):
-            like = each.like
-            if like not in spans:
-                experiment, first = experiments.get(like.experiment), len(columns)
+            workload = each.workload
+            if workload not in spans:
+                experiment, first = experiments.get(workload.experiment), len(columns)
                 point = describe(experiment, each.params)
-                columns += [Column(like, name, point) for name in judged_metrics(experiment, like)]
-                spans[like] = range(first, len(columns))
+                names = judged_metrics(experiment, workload)
+                columns += [Column(workload, name, point) for name in names]
+                spans[workload] = range(first, len(columns))
             bits = sum(_BITS[flag] for flag in each.flags)
-            for column in spans[like]:
+            for column in spans[workload]:
                 if (repeats := each.values(columns[column].metric)) and min(repeats) > 0:
                     mean = math.exp(math.fsum(map(math.log, repeats)) / len(repeats))
                     cells.append((rows[each.host, each.target], column, mean, bits))
@@ -78,7 +81,7 @@ class Night:
         for row, column, mean, bits in cells:
             values[row, column], flags[row, column] = mean, bits
         values[flags & _BITS["cache-hit"] > 0] = np.nan
-        night = Night(
+        night = RunSummary(
             id=run.manifest.id,
             name=name or run.name,
             time=run.time.astimezone(UTC) if run.time.tzinfo else run.time.replace(tzinfo=UTC),

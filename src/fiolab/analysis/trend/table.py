@@ -6,7 +6,7 @@ import numpy as np
 
 from fiolab.analysis.measurements import WorkloadKey
 from fiolab.analysis.trend.result import Series
-from fiolab.analysis.trend.run_summary import Night
+from fiolab.analysis.trend.run_summary import RunSummary
 from fiolab.model.arrays import Floats, Integers
 
 # A series' code is its target's number times this, plus its column's.
@@ -16,10 +16,10 @@ _STRIDE = 2**32
 class Table:
     """A year of a fleet is a million figures, so no step here handles them one by one."""
 
-    def __init__(self, runs: Iterable[Night]) -> None:
+    def __init__(self, runs: Iterable[RunSummary]) -> None:
         ordered = sorted(runs, key=lambda run: (run.time, run.name))
         self.nights = [run for run in ordered if run.remeasures is None]
-        self._again: dict[str | None, list[Night]] = {}
+        self._again: dict[str | None, list[RunSummary]] = {}
         for run in ordered:
             self._again.setdefault(run.remeasures, []).append(run)
         self._places: dict[tuple[str, str], int] = {}
@@ -38,7 +38,7 @@ class Table:
             again[here] = figures[there]
         return np.searchsorted(self._codes, codes), values, again
 
-    def _measured(self, run: Night) -> tuple[Integers, Floats, Integers]:
+    def _measured(self, run: RunSummary) -> tuple[Integers, Floats, Integers]:
         """The code, figure and flags of each cell that has a figure."""
         places = [self._places.setdefault(place, len(self._places)) for place in run.facts]
         columns = [self._columns.setdefault(c[:2], len(self._columns)) for c in run.columns]
@@ -54,13 +54,13 @@ class Table:
         parts = (np.split(each[order], starts[1:]) for each in (nights, values, flags))
 
         places, columns = list(self._places), list(self._columns)
-        points = {column.like: column.point for night in self.nights for column in night.columns}
+        points = {c.workload: c.point for night in self.nights for c in night.columns}
         series = []
         for code, its_nights, its_values, its_flags in zip(
             self._codes.tolist(), *parts, strict=True
         ):
-            (host, target), (like, metric) = places[code // _STRIDE], columns[code % _STRIDE]
+            (host, target), (key, metric) = places[code // _STRIDE], columns[code % _STRIDE]
             series.append(
-                Series(host, target, like, metric, points[like], its_nights, its_values, its_flags)
+                Series(host, target, key, metric, points[key], its_nights, its_values, its_flags)
             )
         return series

@@ -23,7 +23,7 @@ _CLOSING = re.compile(r"^\}", re.MULTILINE)
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 
 
-class Document(NamedTuple):
+class JsonDocument(NamedTuple):
     content: Json
     # What fio said since the document before; for the last one, also what it said afterwards.
     messages: str
@@ -37,7 +37,7 @@ class Document(NamedTuple):
         return [name for name, value in pairs if values.setdefault(name, value) != value]
 
 
-def find_documents(text: str) -> list[Document]:
+def find_documents(text: str) -> list[JsonDocument]:
     starts = [found.start() for found in _START.finditer(text)]
     documents = []
     before = text[: starts[0]] if starts else ""
@@ -46,7 +46,7 @@ def find_documents(text: str) -> list[Document]:
         _check_depth(part)
         content, within, after = _load(part)
         messages = before + within + (after if end == len(text) else "")
-        documents.append(Document(content, messages, part))
+        documents.append(JsonDocument(content, messages, part))
         before = after
     return documents
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from datetime import UTC, datetime
 
-from fiolab.collect.fio.documents import Document
+from fiolab.collect.fio.documents import JsonDocument
 from fiolab.collect.fio.json_job import Json, read_job
 from fiolab.collect.fio.output import Entry, Output, Unreadable, early_end
 from fiolab.model.workload import UNKNOWN
@@ -12,9 +12,9 @@ from fiolab.model.workload import UNKNOWN
 _HIDES_GLOBAL_NUMJOBS = re.compile(r"fio-(2\.\d+|3\.[0-3])(?!\d)")
 
 
-def read_json(documents: list[Document]) -> list[Output]:
+def read_json(documents: list[JsonDocument]) -> list[Output]:
     """An output for each fio process and host."""
-    final: list[Document] = []
+    final: list[JsonDocument] = []
     for document in documents:
         if final and _continues(final[-1].content, document.content):
             document = document._replace(messages=final.pop().messages + document.messages)
@@ -31,7 +31,7 @@ def _jobs(document: Json) -> list[Json]:
     return list(jobs)
 
 
-def _read_document(found: Document) -> list[Output]:
+def _read_document(found: JsonDocument) -> list[Output]:
     document, messages = found.content, found.messages
     jobs = _jobs(document)
     version = str(document["fio version"]) if "fio version" in document else None

@@ -19,7 +19,7 @@ Column = NDArray[np.unsignedinteger[Any]]
 
 
 @dataclass(frozen=True)
-class Series:
+class CloneLog:
     """One clone's log in one direction."""
 
     ms: Column
@@ -55,7 +55,7 @@ class Series:
         return ms, values, sizes
 
 
-def rate_over_time(clones: list[Series], bandwidth: bool) -> tuple[Floats, Floats]:
+def rate_over_time(clones: list[CloneLog], bandwidth: bool) -> tuple[Floats, Floats]:
     """The clones' rates added: what they did in each window, over its length."""
     edges = _edges(clones)
     done = np.zeros(len(edges) - 1)
@@ -78,7 +78,7 @@ def rate_over_time(clones: list[Series], bandwidth: bool) -> tuple[Floats, Float
     return _seconds(edges), np.maximum(done, 0) / np.diff(edges)
 
 
-def mean_over_time(clones: list[Series], rates: list[Series] | None) -> tuple[Floats, Floats]:
+def mean_over_time(clones: list[CloneLog], rates: list[CloneLog] | None) -> tuple[Floats, Floats]:
     """The mean latency in each window that has one; `rates` weigh the rows by their I/Os."""
     edges = _edges(clones)
     total, count = np.zeros((2, len(edges) - 1))
@@ -93,7 +93,7 @@ def mean_over_time(clones: list[Series], rates: list[Series] | None) -> tuple[Fl
     return _seconds(edges)[count > 0], total[count > 0] / count[count > 0]
 
 
-def _edges(clones: list[Series]) -> Floats:
+def _edges(clones: list[CloneLog]) -> Floats:
     window = max(clone.window for clone in clones)
     start = min(float(clone.ms.min()) - clone.window for clone in clones)
     ends = [float(clone.ms.max()) + (0 if clone.window else 1) for clone in clones]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from fiolab.collect.fio.log_merge import Series, mean_over_time, rate_over_time
+from fiolab.collect.fio.log_merge import CloneLog, mean_over_time, rate_over_time
 from fiolab.collect.fio.output import Unreadable
 from fiolab.collect.fio.rows import read_series
 from fiolab.model.result import Direction, Timeline
@@ -17,7 +17,7 @@ _NAME = re.compile(
 )
 
 # By job, direction and kind of log: the series of each clone.
-Logs = dict[tuple[str, Direction, str], dict[object, Series]]
+Logs = dict[tuple[str, Direction, str], dict[object, CloneLog]]
 
 
 class LogName(NamedTuple):

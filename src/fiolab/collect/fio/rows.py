@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from fiolab.collect.fio.log_merge import Column, Series
+from fiolab.collect.fio.log_merge import CloneLog, Column
 from fiolab.collect.fio.output import Unreadable
 from fiolab.collect.fio.text import read_blocks
 from fiolab.model.result import Direction
@@ -45,7 +45,7 @@ def _columns(line: str) -> tuple[int, ...]:
     return (0, 1, 3, 4) if both else (0, 1, 2, 3)
 
 
-def read_series(path: Path) -> dict[Direction, list[Series]]:
+def read_series(path: Path) -> dict[Direction, list[CloneLog]]:
     """A series for each job that wrote to the log, by direction."""
     found: dict[Direction, list[Column]] = {}
     for rows in read_rows(path):
@@ -66,8 +66,8 @@ def _extended(column: Column, more: NDArray[np.int64]) -> Column:
     return column
 
 
-def _split(ms: Column, values: Column, sizes: Column) -> list[Series]:
+def _split(ms: Column, values: Column, sizes: Column) -> list[CloneLog]:
     """With per_job_logs=0 the jobs share a file, one after another, so time starts again."""
     (ends,) = (ms[1:] < ms[:-1]).nonzero()
     starts = [0, *(ends[:4096] + 1), len(ms)]
-    return [Series(ms[a:b], values[a:b], sizes[a:b]) for a, b in pairwise(starts)]
+    return [CloneLog(ms[a:b], values[a:b], sizes[a:b]) for a, b in pairwise(starts)]

@@ -1,6 +1,5 @@
 """A file's text, however it was compressed and encoded."""
 
-import codecs
 import gzip
 import io
 import os
@@ -11,6 +10,7 @@ from typing import IO, cast
 
 from fiolab import units
 from fiolab.collect.fio.output import Unreadable
+from fiolab.text import open_text
 
 MAX_BYTES = 512 * units.MIB
 _BLOCK = 2**17
@@ -40,18 +40,12 @@ def decode(data: bytes) -> str:
 
 
 def _blocks(file: IO[bytes]) -> Iterator[str]:
-    if _head(file).startswith(_GZIP):
+    if file.read(len(_GZIP)) == _GZIP:
+        file.seek(0)
         file = _unzip(file)
-    with io.TextIOWrapper(file, _encoding(_head(file)), errors="replace") as text:
+    with open_text(file, "replace") as text:
         while block := text.read(_BLOCK):
             yield block + text.readline()
-
-
-def _head(file: IO[bytes]) -> bytes:
-    file.seek(0)
-    head = file.read(8)
-    file.seek(0)
-    return head
 
 
 def _unzip(packed: IO[bytes]) -> IO[bytes]:
@@ -69,17 +63,12 @@ def _unzip(packed: IO[bytes]) -> IO[bytes]:
 
 
 def _is_binary(head: bytes) -> bool:
-    text = head.decode(_encoding(head), errors="replace")
-    return not head.startswith(_GZIP) and text.count("\0") + text.count("\ufffd") > len(text) / 5
-
-
-def _encoding(data: bytes) -> str:
-    """PowerShell's `>` writes UTF-16, and other Windows tools add a byte-order mark."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if data[1:8:2] == bytes(4):
-        return "utf-16-le"
-    return "utf-16-be" if data[0:8:2] == bytes(4) else "utf-8-sig"
+    if head.startswith(_GZIP):
+        return False
+    text = open_text(io.BytesIO(head), "replace").read()
+    broken = text.count("\0") + text.count("\ufffd")
+    # Random bytes that start like UTF-16 are mostly valid in it, but hardly ever ASCII.
+    return broken > len(text) / 5 or len(text.encode("ascii", "ignore")) < len(text) / 50
 
 
 def _check_size(size: int) -> None:

@@ -18,7 +18,7 @@ FLAGS = ("unverified",)
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
+class ImportedJob:
     sample: Sample
     path: Path
     output: Output
@@ -27,7 +27,7 @@ class Job:
     numbers: range | None
 
 
-def read_jobs(run: str, host: str, path: Path, output: Output) -> Iterator[Job]:
+def read_jobs(run: str, host: str, path: Path, output: Output) -> Iterator[ImportedJob]:
     every = [points.parameters(clones) for clones in output.clones]
     groups: dict[int, list[str]] = {}
     errors: dict[int, str] = {}
@@ -61,7 +61,7 @@ def read_jobs(run: str, host: str, path: Path, output: Output) -> Iterator[Job]:
         count = params.get("numjobs", 1 if entry.options and not entry.all_options else None)
         numbers = range(number, number + count) if number and isinstance(count, int) else None
         number = numbers.stop if numbers else None
-        yield Job(sample, path, output, entry, numbers)
+        yield ImportedJob(sample, path, output, entry, numbers)
 
 
 def digest(parts: Sequence[object]) -> str:

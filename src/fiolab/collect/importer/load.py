@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from fiolab.collect.fio.output import Output, Unreadable
-from fiolab.collect.importer.jobs import Job, read_jobs
+from fiolab.collect.importer.jobs import ImportedJob, read_jobs
 from fiolab.collect.importer.logs import give_out_logs
 from fiolab.collect.importer.sources import read_file
 from fiolab.model.facts import HostFacts
@@ -53,7 +53,7 @@ def assemble(
     problems: list[str],
 ) -> Run:
     """`read` has each file's outputs; a log has none."""
-    jobs: list[Job] = []
+    jobs: list[ImportedJob] = []
     logs: dict[Path, str] = {}
     for file, outputs in read:
         path = folder.imported / file.path
@@ -78,7 +78,7 @@ def _number_repeats(samples: list[Sample]) -> None:
         sample.repeat = seen[point]
 
 
-def _hosts(samples: list[Sample], jobs: list[Job], manifest: Manifest) -> list[Host]:
+def _hosts(samples: list[Sample], jobs: list[ImportedJob], manifest: Manifest) -> list[Host]:
     targets: dict[str, dict[str, Target]] = {}
     for sample in samples:
         known = targets.setdefault(sample.host, {})

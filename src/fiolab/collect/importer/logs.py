@@ -7,21 +7,21 @@ from functools import partial
 from pathlib import Path
 
 from fiolab.collect.fio.logs import LogName, log_name, read_timelines
-from fiolab.collect.importer.jobs import Job
+from fiolab.collect.importer.jobs import ImportedJob
 from fiolab.collect.importer.logged import logged_sample
 from fiolab.model.run import Sample
 
 _LOGS_MICROSECONDS = re.compile(r"fio[- ]2\.(?!99)")
 
 
-def give_out_logs(run: str, jobs: Sequence[Job], logs: Mapping[Path, str]) -> list[Sample]:
+def give_out_logs(run: str, jobs: Sequence[ImportedJob], logs: Mapping[Path, str]) -> list[Sample]:
     """`jobs` are oldest first, and `logs` have their hosts. Returns the logs' own samples."""
-    writers: dict[tuple[str, str, str], list[Job]] = defaultdict(list)
+    writers: dict[tuple[str, str, str], list[ImportedJob]] = defaultdict(list)
     for job in jobs if logs else ():
         for option in ("bw", "iops", "lat"):
             for prefix in _prefixes(job, f"write_{option}_log"):
                 writers[job.sample.host, prefix, option].append(job)
-    claimed: dict[Job, list[Path]] = defaultdict(list)
+    claimed: dict[ImportedJob, list[Path]] = defaultdict(list)
     left: dict[tuple[str, Path, str], list[Path]] = defaultdict(list)
     for path, host in logs.items():
         if name := log_name(path.name):
@@ -39,7 +39,7 @@ def give_out_logs(run: str, jobs: Sequence[Job], logs: Mapping[Path, str]) -> li
     return [logged_sample(run, host, prefix, paths) for (host, _, prefix), paths in left.items()]
 
 
-def _prefixes(job: Job, option: str) -> set[str]:
+def _prefixes(job: ImportedJob, option: str) -> set[str]:
     if not job.entry.all_options:
         return {job.entry.job, job.path.name.removesuffix(".gz").rpartition(".")[0]}
     # A bare option takes the job's name, and is not always printed.
@@ -47,7 +47,7 @@ def _prefixes(job: Job, option: str) -> set[str]:
     return {re.split(r"[/\\]", prefix)[-1]}
 
 
-def _writer(path: Path, name: LogName, jobs: list[Job]) -> Job | None:
+def _writer(path: Path, name: LogName, jobs: list[ImportedJob]) -> ImportedJob | None:
     """Runs overwrite the logs of those before them, so the last in the nearest folder wrote it."""
     fitting = [
         job for job in jobs if not (name.number and job.numbers) or name.number in job.numbers

@@ -1,0 +1,1 @@
+"""All that fiolab does on a host, behind one interface: `interface.HostAgent`."""

@@ -1,0 +1,1 @@
+"""The agent for Linux and Android, which needs only `sh` and fio on the host."""

@@ -1,0 +1,166 @@
+"""Each of the agent's operations as calls to the shell functions in `scripts`."""
+
+import hashlib
+import re
+import zlib
+from collections.abc import Collection, Sequence
+from typing import cast, get_args
+
+from fiolab.agent.inbox import Inbox
+from fiolab.agent.interface import Busy, HostError, Removal, RunnerState, RunnerStatus, WaitingLane
+from fiolab.agent.shell import bundle
+from fiolab.agent.shell.outbox import Outbox
+from fiolab.agent.shell.remote import Remote, command
+from fiolab.collect.counters import uptime
+from fiolab.collect.facts import read_host
+from fiolab.collect.readings import Section
+from fiolab.model.facts import HostFacts
+from fiolab.model.plan import Stop, TargetEntry, Traffic
+from fiolab.model.run import Host
+from fiolab.plan.steps import Step, Work
+from fiolab.store.folder import file_name
+
+_SECTOR = 512
+
+
+class ShellAgent(Remote):
+    def facts(self) -> tuple[Host, bytes]:
+        entry = self.entry
+        targets = [
+            command(step, number, target.path)
+            for number, target in enumerate(entry.targets)
+            for step in ("target_facts", "guard_facts")
+        ]
+        reply = self.call(
+            ["facts", "cpu", "energy", "thermal", "health", "guard"],
+            "host_facts",
+            f'{command("fio_facts", entry.fio or "fio")} "$state/fio"',
+            *("cpu_facts", "energy_facts", "thermal_facts"),
+            *(targets or ['target_facts 0 "$scratch"']),
+            patience=120 + 60 * len(entry.targets),
+        )
+        if not entry.targets:
+            path = "/data/local/tmp" if reply.readings["host"].text("android") else "/var/tmp"
+            entry.targets, entry.default_target = [TargetEntry(name=path, path=path)], True
+        host = read_host(entry, reply.raw)
+        if host.facts.system != "Linux":
+            raise HostError(
+                f"this host runs {host.facts.system}, and fiolab measures Linux and Android. "
+                "Name such hosts in an inventory, with -i."
+            )
+        return host, reply.raw
+
+    def clock(self) -> tuple[str, float] | None:
+        # Without the scripts, since the time that the call takes is the reading's uncertainty.
+        output, _ = self.execute("cat /proc/sys/kernel/random/boot_id /proc/uptime", b"\n", 60)
+        found = re.search(rb"([0-9a-f-]{36})\s+(\d+\.\d+) ", output)
+        return (found[1].decode(), float(found[2])) if found else None
+
+    def install_fio(self) -> tuple[str | None, bool]:
+        said = self.call(["setup"], "setup", patience=1800).readings[""]
+        return said.text("installed") or said.text("present"), "installed" in said
+
+    def push_fio(self, binary: bytes, facts: HostFacts) -> bool:
+        sums = [
+            hashlib.new(n, binary, usedforsecurity=False).hexdigest() for n in ("sha256", "md5")
+        ]
+        if "current" in self._control("check_fio", *sums):
+            return False
+        self.send(binary, f"{facts.state_dir}/fio.partial.{self.run_id}")
+        self._control("install_fio", *sums)
+        return True
+
+    def start(self, host: Host, work: Work, attended: bool) -> None:
+        script = self.script(bundle.libraries(host, work), bundle.render(self.entry, host, work))
+        if holder := self._control("start", script, *["attended"] * attended).text("busy"):
+            raise Busy(holder)
+
+    def adopt(self, run_id: str) -> bool:
+        # Its samples do not name their host, so the targets that it measures have to tell.
+        lanes = self._control("lanes_of", run_id).all("lane")
+        own = tuple(
+            f"{command(step, number, target.path)} "
+            for number, target in enumerate(self.entry.targets)
+            for step in ("target", "device")
+        )
+        if adopted := bool(lanes) and all(lane.startswith(own) for lane in lanes):
+            self.run_id = run_id
+        return adopted
+
+    def poll(
+        self, inbox: Inbox, linger: int = 0, stop: Stop | None = None, attended: bool = False
+    ) -> RunnerStatus:
+        first = [command("stop_run", stop)] if stop else ["attend"] * attended
+        return _status(Outbox(self, inbox).fetch(*first, command("poll", linger)))
+
+    def add_steps(self, lane: WaitingLane, steps: Sequence[Step]) -> None:
+        self._control("add_steps", lane.target, lane.turn, bundle.render_steps(steps))
+
+    def withdraw(self, samples: Collection[str]) -> None:
+        self._control("withdraw", *samples)
+
+    def set_write_limit(self, limit_bytes: int) -> None:
+        self._control("change_limit", bundle.write_limit(limit_bytes))
+
+    def acknowledge(self, inbox: Inbox) -> None:
+        Outbox(self, inbox).acknowledge()
+
+    def refetch(self, inbox: Inbox, samples: Collection[str]) -> None:
+        Outbox(self, inbox).refetch(samples)
+
+    def forget(self, inbox: Inbox) -> Removal:
+        return _removal(Outbox(self, inbox).forget())
+
+    def clean(self, spared_hosts: Collection[str]) -> Removal:
+        said = self._control("clean", *map(file_name, spared_hosts))
+        if holder := said.text("busy"):
+            raise Busy(holder)
+        return _removal(said)
+
+    def _control(self, *words: object) -> Section:
+        return self.call(["control"], command(*words)).readings[""]
+
+
+def _status(said: Section) -> RunnerStatus:
+    if (state := said.text("runner")) not in get_args(RunnerState):
+        raise HostError("the host did not say whether the run is going on. Run `fiolab resume`.")
+    troubles = [note for key in said.prefixed("abandoned.") for note in said.all(key)]
+    troubles += [f"a setting could not be restored: {s}." for s in said.all("unrestored")]
+    if folder := said.text("full"):
+        troubles.append(f"cannot write results in {folder}. Is its disk full?")
+    waiting = (said.numbers(key) for key in said.prefixed("waiting."))
+    return RunnerStatus(
+        state=cast(RunnerState, state),
+        stopped="stopped" in said,
+        keeps_files="keeps_files" in said,
+        gave_up_waiting="gave_up_waiting" in said,
+        preparing="prepare" in said.all("now"),
+        samples=[now for now in said.all("now") if now != "prepare"],
+        waiting=[WaitingLane(*numbers) for numbers in waiting if len(numbers) == 3],
+        written_bytes={
+            int(key.removeprefix("written.")): (said.number(key) or 0) * bundle.WRITE_UNIT
+            for key in said.prefixed("written.")
+        },
+        at_write_limit=sorted({int(n) for n in said.all("limited") if n.isdigit()}),
+        traffic=_traffic(said),
+        pulse=zlib.crc32("".join(said.all("pulse")).encode()),
+        troubles=troubles,
+        last_words=said.text("log"),
+    )
+
+
+def _traffic(said: Section) -> Traffic:
+    # Keyed by device, so that one under two targets counts once.
+    counters = {key: said.numbers(key) for key in said.prefixed("device.")}
+    moved = {key: (own[2] + own[6]) * _SECTOR for key, own in counters.items() if own[6:]}
+    return Traffic(uptime=uptime(said) or 0, moved_bytes=moved)
+
+
+def _removal(said: Section) -> Removal:
+    return Removal(
+        state_folder=said.text("cleaned"),
+        removed_runs=said.all("removed"),
+        spared_runs=said.all("spared"),
+        unfetched_samples=sum(len(line.split()) for line in said.all("unfetched")),
+        stuck=said.all("kept") + said.all("unrestored"),
+    )

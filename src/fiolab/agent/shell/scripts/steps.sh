@@ -1,0 +1,244 @@
+# The steps of a lane, as the controller writes them into a bundle or adds them later.
+# A job is three words: its time limit; `reads`, or the megabytes that it writes (0 if that is not
+# known beforehand); and its text.
+
+# target NUMBER PATH COUNTERS MOUNT: begins a lane in a folder.
+target() {
+    mount=$4 node='' fio_flag=''
+    begin_lane "$1" "$2" "$3" "$2"
+}
+
+# experiment NUMBER TICK COLLECTOR...: experiments never share files.
+experiment() {
+    files=$work/$1 tick=$2 unprepared='' resting=''
+    shift 2
+    collectors=$*
+    still_mounted
+    { mkdir -p "$files" && cd "$files"; } 2>/dev/null ||
+        abandon "cannot write in $work. Is it full, or read-only?"
+    if [ -n "$node" ]; then ln -sfn "$node" device; fi
+    # The logs of a sample that was cut short must not pass for the next one's.
+    delete_logs
+}
+
+# await_more EXPERIMENT SECONDS: runs the steps that the controller adds, until it adds none.
+# Once it has kept a lane waiting that long, none waits again until it is back.
+await_more() {
+    local added patient_until
+    while [ -z "$unprepared" ] && [ -e "$run/attended" ]; do
+        turn=$((turn + 1))
+        added=$run/queue/$number.$turn
+        say "$number $turn $1" >"$run/waiting.$number" || abandon_full
+        seconds_up
+        patient_until=$((line + $2))
+        until [ -e "$added" ] || { seconds_up && [ "$line" -gt "$patient_until" ]; }; do
+            proceed
+            nap 0.1
+        done
+        rm -f "$run/waiting.$number"
+        if [ ! -e "$added" ]; then
+            rm -f "$run/attended"
+            say "gave_up_waiting=$number" >>"$run/notes"
+        fi
+        first_line "$added" || return 0
+        # shellcheck disable=SC1090
+        . "$added"
+    done
+}
+
+end_experiment() {
+    cd / && rm -rf "$files"
+    flush "$work"
+    # A count that came only at a job's end may have passed the limit.
+    [ "$written" -le "$write_limit" ] || limit_reached
+    # A user that came during the last job has been written over, and must be told of.
+    if [ -n "$node" ] && [ -n "$writing" ]; then ensure_unused; fi
+    writing=''
+}
+
+# Dirty pages would survive fio's cache invalidation, and be written during the next sample.
+flush() {
+    sync -f "$@" 2>/dev/null || sync
+    count_writes
+}
+
+# prepare NUMBER JOB: done once, even across a reboot.
+prepare() {
+    local marker=".prepared-$1"
+    shift
+    proceed
+    if [ -n "$unprepared" ] || [ -e "$marker" ]; then return 0; fi
+    say prepare >"$run/now.$number"
+    if unmeasured "$@"; then
+        true >"$marker"
+    else
+        unprepared=1
+        say "abandoned.$number=the test data could not be written to $place ($line)." >>"$run/notes"
+    fi
+}
+
+# defragment FILE: with the filesystem's own tool, or else by writing it anew.
+defragment() {
+    begin_writing 0 ''
+    e4defrag "./$1" || btrfs filesystem defragment -f "./$1" || xfs_fsr "./$1" || {
+        # Through a pipe, or the copy might share the original's extents.
+        # shellcheck disable=SC2002
+        cat "./$1" | cat >.copy && cmp "./$1" .copy && mv .copy "./$1"
+        rm -f .copy
+    }
+    flush .
+} >/dev/null 2>&1
+
+# unmeasured JOB: on failure, $line says why.
+unmeasured() {
+    local job="$run/job.$number" log="$run/log.$number"
+    say "$3" >"$job" || abandon_full
+    clear_to_run "$@"
+    run_fio "$1" "$job" "$run/output.$number" "$log" /dev/null
+    end_watch "$run/output.$number"
+    proceed
+    flush .
+    [ "$status" != 0 ] || return 0
+    if [ -e "$run/late.$number" ]; then
+        line="fio passed its time limit of $1 s"
+    elif [ "$status" = 137 ]; then
+        line="fio was killed; if nobody did that, look in dmesg for the out-of-memory killer"
+    else
+        first_line "$log" || line="fio ended with status $status"
+    fi
+    return 1
+}
+
+# rest SECONDS: the idle baseline for the energy of this experiment's samples.
+rest() {
+    local left=$(($1 * 2))
+    resting=$(
+        take_readings idle
+        while [ "$((left -= 1))" -ge 0 ] && [ ! -e "$run/stop" ]; do
+            nap 0.5
+            take_readings idle
+        done
+    )
+}
+
+# A sample is `begin`, any of `cool_to`, `setting`, `remove` and `warm_up`, then `measure`.
+begin() {
+    proceed
+    id=$1 sample=$run/partial/$1 outcome=${unprepared:+withdrawn}
+    # One that waits to be fetched is never overwritten.
+    if [ -e "$run/withdrawn/$id" ] || [ -e "$run/out/$id" ]; then outcome=withdrawn; fi
+    say "$id" >"$run/now.$number"
+}
+
+# cool_to MILLIDEGREES LIMIT: past the limit the sample goes ahead, and shows its temperature.
+cool_to() {
+    local left="$2"
+    while [ -z "$outcome" ] && [ "$((left -= 1))" -ge 0 ] && too_warm "$1"; do
+        proceed
+        sleep 1
+    done
+}
+
+# setting NAME VALUE
+setting() {
+    local name="$1" wanted="$2"
+    [ -n "$outcome" ] || apply_setting "$name" change_each || abandon_full
+}
+
+# change_each FILE...: those that exist.
+change_each() {
+    local file found=''
+    for file; do
+        [ -e "$file" ] || continue
+        found=1
+        change "$wanted" "$file" || outcome="skipped=$name would not change to $wanted; it reads $line"
+    done
+    [ -n "$found" ] || outcome="skipped=the host has no $name setting here"
+}
+
+# remove FILE...: for the sample to create anew.
+remove() {
+    in_batches delete "$@"
+    flush .
+}
+
+# blame_target LOG: a target that is full or read-only fails every sample alike, so the samples
+# are left for `resume`.
+blame_target() {
+    local said
+    said=$(grep -hsoE 'Read-only file system|No space left on device' "$1" | head -n 1)
+    [ -n "$said" ] || return 0
+    # For a raw device, fio's logs go to the state folder.
+    [ -z "$node" ] || grep -qE 'file[ =]device' "$1" || abandon_full
+    [ -z "$node" ] || abandon "fio cannot write to $place: $said. If the device is thinly" \
+        "provisioned, its backing store may be full. Fix that, then run \`fiolab resume\`."
+    abandon "fio cannot write in $place: $said. Fix that, then run \`fiolab resume\`."
+}
+
+# warm_up JOB
+warm_up() {
+    if [ -n "$outcome" ] || unmeasured "$@"; then return 0; fi
+    outcome="failed=the warm-up failed: $line"
+    blame_target "$run/log.$number"
+}
+
+# measure JOB
+measure() {
+    [ "$outcome" != withdrawn ] || return 0
+    clear_to_run "$@"
+    { mkdir -p "$sample" && say "$3" >"$sample/job.fio"; } || abandon_full
+    {
+        say_origin
+        if [ -z "$outcome" ]; then
+            take_readings before
+            run_fio "$1" "$sample/job.fio" "$sample/fio.json" "$sample/fio.log" "$sample/ticks.txt"
+            take_readings after
+            end_watch "$sample/fio.json"
+            outcome=exit=$status
+            # A sample that was cut short is not kept.
+            proceed
+        fi
+        say "$resting"
+        say "[end]"
+        say_boot
+        if [ -e "$run/late.$number" ]; then say "time_limit=$1"; fi
+        say "$outcome"
+    } >"$sample/readings.txt" || abandon_full
+    put_back restore_settings
+    if [ -s "$sample/fio.log" ]; then blame_target "$sample/fio.log"; fi
+    in_batches keep_logs ./*_bw.*.log ./*_clat.*.log
+    delete_logs
+    flush . "$sample"
+    mv "$sample" "$run/out/" || abandon_full
+}
+
+# The controller checks this when the sample arrives.
+say_origin() {
+    say "[origin]"
+    say "run=$run_id"
+    say "host=$host"
+    say "target=$place"
+    say "sample=$id"
+}
+
+# keep_logs FILE...: a job may write none, and a target that has turned read-only keeps its copy.
+keep_logs() {
+    local file
+    mv "$@" "$sample" 2>/dev/null && return 0
+    for file; do
+        [ -e "$file" ] || continue
+        cat "$file" >/dev/null || abandon "cannot read fio's logs in $work. Check the device, and dmesg."
+        cp "$file" "$sample" || abandon_full
+    done 2>/dev/null
+}
+
+delete_logs() { in_batches delete ./*_bw.*.log ./*lat.*.log; }
+
+take_readings() {
+    local collector
+    say "[$1]"
+    say_uptime
+    for collector in $collectors; do
+        if [ "$1" != idle ] || [ "$collector" = sensors ]; then "${collector}_read" "$1"; fi
+    done
+}

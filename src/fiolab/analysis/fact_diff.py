@@ -1,0 +1,40 @@
+"""The facts of a target, and how they differ between two runs."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+
+from fiolab.model.facts import HostFacts, TargetFacts
+from fiolab.model.run import Host, Run, Target
+
+_FACT_KEYS = {"Path": "path", "Flags": "flags"} | {
+    item.metadata["label"]: item.name
+    for item in (*fields(HostFacts), *fields(TargetFacts))
+    if item.metadata
+}
+
+
+def circumstances(run: Run, host: Host, target: Target) -> dict[str, str]:
+    """All that is known of a target in one run, as label and text."""
+    labels = {**run.manifest.labels, **host.labels}
+    return {
+        **host.facts.described(),
+        **target.facts.described(),
+        **({"Path": target.path} if target.path else {}),
+        **{f"Label {name}": value for name, value in labels.items()},
+    }
+
+
+def fact_key(label: str) -> str:
+    """The name for scripts, which stays when a label is reworded."""
+    return _FACT_KEYS.get(label) or f"label.{label.removeprefix('Label ')}"
+
+
+def differences(
+    before: Mapping[str, str], after: Mapping[str, str]
+) -> list[tuple[str, str | None, str | None]]:
+    """Each fact that differs, with both values. None is "not known"."""
+    return [
+        (fact, before.get(fact), after.get(fact))
+        for fact in {**before, **after}
+        if before.get(fact) != after.get(fact)
+    ]

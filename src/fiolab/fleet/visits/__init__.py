@@ -1,1 +1,0 @@
-"""The work of each visit that Ansible pays a host."""
