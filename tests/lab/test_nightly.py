@@ -10,6 +10,7 @@ import pytest
 from fiolab import assets
 from fiolab.collect.load import load_run
 from fiolab.nightly.results import ResultsFolder
+from fiolab.spec import catalog
 from tests.lab.guests import Board, Disk
 from tests.lab.guests.fio import static_fio
 from tests.nightly.real import Real
@@ -72,7 +73,9 @@ def test_the_time_budget_stops_the_hosts(real):
 def test_the_next_night_collects_one_that_was_killed(real, finishes_alone):
     # Long enough that no poll is waiting on the host for its end when the night is killed.
     runtimes = [0.1, 15 if finishes_alone else 600]
-    process = real.start(runtimes)
+    sweep = catalog.find("sweep").read_text()
+    (real.folder / "short-first.yml").write_text(f"{sweep}keep_order: true\n")
+    process = real.start(runtimes, run="short-first.yml")
     real.wait_for("results/*/hosts/*/samples/0*")
     process.kill()
     process.wait()

@@ -18,13 +18,6 @@ def render(template: str, **context: object) -> str:
     return _environment().get_template(template).render(context)
 
 
-def compile_report() -> None:
-    """Does ahead of time what the first `render` of a report would."""
-    parts = [f"parts/{path.name}" for path in assets.REPORTS.glob("parts/*.j2")]
-    for name in ("base.html.j2", "report.html.j2", *parts):
-        _environment().get_template(name)
-
-
 def plotly_file() -> Path:
     """Plotly's JavaScript, found without importing its slow Python package."""
     package = find_spec("plotly")
