@@ -20,8 +20,9 @@ set -- {samples}/$(printf %05d $((depth - 1)))-01
 cp "$1"/*.*.log . && cat "$1/fio.json" && echo end >>{log}
 """
 # The runner's watcher waits at the gate too: a thousand of them would take both of our cores.
+# So does its watchdog, which would otherwise give up a watcher that is so still.
 _SLEEP = """#!/bin/sh
-[ "$1" != 1 ] || exec flock --shared {gate} {sleep} 1
+case $1 in 1 | 5) flock --shared {gate} true ;; esac
 exec {sleep} "$@"
 """
 
