@@ -1,13 +1,15 @@
 """Stopping, watching and resuming a run, with real fio."""
 
 import json
+import os
 import shutil
+import signal
 import sys
 
 import pytest
 
 from tests.engine.machine import Machine
-from tests.hosts import TINY, collected, inventory, local, rows, wait_for
+from tests.hosts import TINY, collected, inventory, local, processes_using, rows, wait_for
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="hosts are Linux or Android")
 # The third sample lasts until the test lets it go.
@@ -128,3 +130,18 @@ def test_watching_ends_with_the_hosts_that_it_can_ask(fiolab, tmp_path):
         assert "connection lost" in json.loads(cut.stdout)["hosts"][1]["activity"]
     finally:
         fiolab("stop", "run")
+
+
+@pytest.mark.lab
+def test_clean_ends_a_fio_that_its_killed_lane_had_not_recorded(fiolab, tmp_path):
+    machine = detached(fiolab, tmp_path)
+    (run,) = machine.state.glob("runs/*")
+    wait_for(lambda: (run / "fio.0.pid").read_text(), "the record")
+    for name in ("runner", "lane.0.pid"):
+        os.kill(int((run / name).read_text().partition(":")[0]), signal.SIGKILL)
+    (run / "fio.0.pid").unlink()
+    try:
+        fiolab("clean", *machine.variables)
+        assert not processes_using(machine.fio)
+    finally:
+        (tmp_path / "fio.go").touch()

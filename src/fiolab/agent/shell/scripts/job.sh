@@ -10,7 +10,11 @@ clear_to_run() {
 
 # run_fio LIMIT JOB OUTPUT LOG TICKS: sets $status.
 run_fio() {
-    "$fio" ${fio_flag:+"$fio_flag"} --output-format=json+ "$2" >"$3" 2>"$4" &
+    {
+        # The lane may be killed before it has recorded this process.
+        own_pid && record launched "$line" 2>/dev/null
+        exec "$fio" ${fio_flag:+"$fio_flag"} --output-format=json+ "$2" >"$3" 2>"$4"
+    } &
     fio_pid=$!
     record fio "$fio_pid"
     # Without its record, as on a full disk, nothing could end it.

@@ -35,7 +35,7 @@ await_lane() {
         status=$?
     done
     signal TERM "$run/watchdog.$1.pid" "$run/watchers.$1.pid"
-    signal KILL "$run/lane.$1.pid" "$run/fio.$1.pid"
+    signal KILL "$run/lane.$1.pid" "$run/fio.$1.pid" "$run/launched.$1.pid"
     put_back restore_in_time || hung=1
     if [ "$status" -gt 128 ] && [ -z "$terminated" ] && [ ! -e "$run/stuck.$1" ]; then
         say "abandoned.$1=$(killed "fiolab's shell on the host" "$status")" >>"$run/notes"
