@@ -58,6 +58,7 @@ def test_a_run_from_command_to_report(fiolab, tmp_path):
     assert "never overwritten" in fiolab("run", *TINY, "--out", "run", code=2).stderr
 
 
+@pytest.mark.lab
 def test_each_fault_costs_only_its_host_or_sample(fiolab, tmp_path):
     # Real fio, but for the one block size at which it fails and the one at which it hangs.
     flaky = tmp_path / "flaky-fio"
@@ -96,6 +97,7 @@ def test_each_fault_costs_only_its_host_or_sample(fiolab, tmp_path):
     assert not list((tmp_path / "flaky-target").iterdir())
 
 
+@pytest.mark.lab
 def test_resume_measures_a_target_that_has_been_mended(fiolab, tmp_path):
     hosts = inventory(tmp_path, here=local(tmp_path, "here", tmp_path, tmp_path / "late"))
     fiolab("run", *TINY, "--repeats", 1, "-i", hosts, "--out", "run", code=3)
@@ -121,6 +123,7 @@ def test_a_dry_run_tells_the_plan_and_writes_nothing(fiolab, tmp_path):
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["here-target", "inventory.yml"]
 
 
+@pytest.mark.lab
 def test_a_busy_host_names_the_first_run_and_ctrl_c_keeps_what_finished(fiolab, tmp_path):
     hosts = inventory(tmp_path, here=local(tmp_path))
     with spawn(tmp_path, "run", *TINY, "--repeats", 900, "-i", hosts, "--out", "first") as first:
@@ -188,6 +191,7 @@ def test_the_playbook_refuses_an_option_that_only_some_hosts_have(tmp_path):
     assert not (tmp_path / "run").exists()
 
 
+@pytest.mark.lab
 def test_a_missed_limit_fails_the_playbook(tmp_path):
     reads = "{experiment: sweep, set: {rw: randread, size: 1m, runtime: 0.1, direct: false}}"
     limit = "name: Never, where: {rw: randread}, require: io_bytes <= 1"
@@ -198,6 +202,7 @@ def test_a_missed_limit_fails_the_playbook(tmp_path):
     assert {row["status"] for row in rows(tmp_path / "run")} == {"ok"}
 
 
+@pytest.mark.lab
 def test_a_run_that_measures_nothing_is_no_success(fiolab, tmp_path):
     nothing = ["run", *TINY, "--set", "bs=100", "-i", inventory(tmp_path, here=local(tmp_path))]
     assert "would measure nothing" in fiolab(*nothing, "--dry-run", code=3).stdout
