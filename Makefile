@@ -12,7 +12,8 @@ test: fio  ## The tests that any user can run
 	$(PYTEST) -n auto --maxprocesses 4 -m "not lab"
 
 test-lab: fio  ## The tests that need root, servers or emulators
-	$(PYTEST) -m lab
+	$(PYTEST) -n 2 --dist loadfile -m "lab and not alone"
+	$(PYTEST) -m alone
 
 lab: fio  ## Start an emulated board and phone, and print their inventory
 	@$(BIN)/python -m tests.lab.guests

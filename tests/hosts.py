@@ -1,6 +1,7 @@
 """Inventories, runs and plans for tests."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import yaml
 
+from fiolab.assets import PLAYBOOKS
 from fiolab.collect.load import load_run
 from fiolab.engine.request import RunRequest
 from fiolab.model.plan import HostEntry, TargetEntry
@@ -57,6 +59,22 @@ def spawn(folder, *arguments, **options):
         text=True,
         start_new_session=True,
         **options,
+    )
+
+
+def plain_ansible(folder, hosts, what="job.fio fiolab_repeats=1", **variables):
+    (folder / "job.fio").write_text("[mine]\nrw=randrw\nsize=1m\nnumjobs=2\n")
+    return subprocess.run(
+        [
+            *(Path(sys.executable).with_name("ansible-playbook"), "-i", hosts),
+            *(PLAYBOOKS / "run.yml", "-e", f"fiolab_what={what} fiolab_out=run"),
+            *("-e", json.dumps({f"fiolab_{name}": value for name, value in variables.items()})),
+        ],
+        cwd=folder,
+        env=os.environ | {"LC_ALL": "C.UTF-8"},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
     )
 
 

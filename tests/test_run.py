@@ -5,15 +5,22 @@ import io
 import json
 import os
 import signal
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-from fiolab.assets import PLAYBOOKS
 from fiolab.cli.main import run as main
-from tests.hosts import TINY, collected, inventory, local, processes_using, rows, spawn, wait_for
+from tests.hosts import (
+    TINY,
+    collected,
+    inventory,
+    local,
+    plain_ansible,
+    processes_using,
+    rows,
+    spawn,
+    wait_for,
+)
 from tests.needs import need_program
 from tests.profiles import write_profile
 
@@ -140,22 +147,6 @@ def test_a_busy_host_names_the_first_run_and_ctrl_c_keeps_what_finished(fiolab, 
     assert not processes_using(tmp_path / "here-state")
     assert not (tmp_path / "here-state").exists()
     assert not list((tmp_path / "here-target").iterdir())
-
-
-def plain_ansible(folder, hosts, what="job.fio fiolab_repeats=1", **variables):
-    (folder / "job.fio").write_text("[mine]\nrw=randrw\nsize=1m\nnumjobs=2\n")
-    return subprocess.run(
-        [
-            *(Path(sys.executable).with_name("ansible-playbook"), "-i", hosts),
-            *(PLAYBOOKS / "run.yml", "-e", f"fiolab_what={what} fiolab_out=run"),
-            *("-e", json.dumps({f"fiolab_{name}": value for name, value in variables.items()})),
-        ],
-        cwd=folder,
-        env=os.environ | {"LC_ALL": "C.UTF-8"},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-    )
 
 
 def test_plain_ansible_refuses_an_inventory_that_loses_a_target(tmp_path):

@@ -13,7 +13,7 @@ from tests.lab.guests import Board, Disk, Phone
 from tests.lab.guests.fio import static_fio
 from tests.lab.loop import LoopDisk
 
-pytestmark = pytest.mark.lab
+pytestmark = [pytest.mark.lab, pytest.mark.alone]
 READS = ["run", "sweep", "--set", "rw=randread", "--set", "size=2m"]
 CPUFREQ = "/sys/devices/system/cpu/cpufreq"
 SETTINGS = (

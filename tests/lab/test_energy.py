@@ -10,7 +10,7 @@ import pytest
 from tests.hosts import inventory, local, rows
 from tests.lab.servers import login, sshd
 
-pytestmark = pytest.mark.lab
+pytestmark = [pytest.mark.lab, pytest.mark.alone]
 RUN = ["run", "sweep", "--set", "rw=randread", "--set", "size=8m", "--set", "runtime=3"]
 
 

@@ -8,7 +8,7 @@ import pytest
 from tests.hosts import inventory, local, plan_for, rows
 from tests.lab.loop import LoopDisk, sh
 
-pytestmark = pytest.mark.lab
+pytestmark = [pytest.mark.lab, pytest.mark.alone]
 
 
 @pytest.fixture

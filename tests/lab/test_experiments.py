@@ -13,7 +13,7 @@ from fiolab.units import KIB, MIB
 from tests.lab.loop import LoopDisk
 from tests.needs import need_program
 
-pytestmark = pytest.mark.lab
+pytestmark = [pytest.mark.lab, pytest.mark.alone]
 PAGE = os.sysconf("SC_PAGESIZE")
 
 

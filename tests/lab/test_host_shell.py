@@ -10,7 +10,7 @@ from fiolab.model.plan import HostEntry
 from tests.lab.loop import LoopDisk, sh
 from tests.shells import every_shell, executor
 
-pytestmark = pytest.mark.lab
+pytestmark = [pytest.mark.lab, pytest.mark.alone]
 
 
 def call(folder, shell, *lines):

@@ -15,7 +15,7 @@ from tests.lab.guests import Board, Disk
 from tests.lab.guests.fio import static_fio
 from tests.nightly.real import Real
 
-pytestmark = pytest.mark.lab
+pytestmark = [pytest.mark.lab, pytest.mark.alone]
 
 
 def test_the_alarm_names_the_throttled_host_and_night_and_no_other(tmp_path, fiolab):

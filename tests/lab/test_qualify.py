@@ -15,7 +15,7 @@ from fiolab.collect.load import load_run
 from tests.lab.loop import MIB, LoopDisk, sh
 from tests.needs import need_program, need_root
 
-pytestmark = pytest.mark.lab
+pytestmark = [pytest.mark.lab, pytest.mark.alone]
 
 
 @pytest.fixture

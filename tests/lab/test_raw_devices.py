@@ -1,19 +1,22 @@
 """Block devices as targets. After every refusal the device is byte for byte as it was."""
 
 import hashlib
+import json
 import os
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
 
-from tests.hosts import collected, inventory, local, rows, spawn, wait_for
+from fiolab import FiolabError
+from fiolab import run as run_from_python
+from tests.hosts import collected, inventory, local, plain_ansible, rows, spawn, wait_for
 from tests.lab.guests import Board, Disk
 from tests.lab.guests.fio import static_fio
 from tests.lab.loop import MIB, LoopDisk, sh
 
-pytestmark = pytest.mark.lab
+pytestmark = [pytest.mark.lab, pytest.mark.alone]
 SWEEP = ["run", "sweep", "--set", "size=8m", "--set", "runtime=0.3"]
 
 
@@ -83,6 +86,35 @@ def test_a_filesystem_takes_a_second_consent(run, refused, disk, tmp_path):
         image.seek(16 * MIB - 4096)
         assert any(image.read(4096))
         assert not any(image.read(4096))
+
+
+def from_python(folder, hosts, **options):
+    with suppress(FiolabError):
+        run_from_python("sweep", inventory=hosts, repeats=1, out=folder / "run", **options)
+
+
+def from_the_playbook(folder, hosts, **options):
+    plain_ansible(folder, hosts, "sweep fiolab_repeats=1", **options)
+
+
+def from_a_nightly_file(folder, hosts, **options):
+    keys = {"run": "sweep", "inventory": str(hosts), "repeats": 1} | options
+    (folder / "lab.yml").write_text(json.dumps(keys))
+    with spawn(folder, "nightly", "lab.yml") as night:
+        assert "Traceback" not in night.communicate()[0]
+
+
+@pytest.mark.parametrize("start", [from_python, from_the_playbook, from_a_nightly_file])
+def test_every_way_to_start_a_run_needs_both_consents(disk, tmp_path, start):
+    sh("mkfs.ext4", disk.device)
+    hosts, before = inventory(tmp_path, here=local(tmp_path, "here", disk.device)), []
+    writes = {"rw": "randwrite", "size": "8m", "runtime": 0.3}
+    device, contents = {"allow_erase": disk.device}, {"erase_contents": "ext4"}
+    for number, consent in enumerate([device, contents, device | contents]):
+        before.append(checksum(disk.device))
+        (folder := tmp_path / str(number)).mkdir()
+        start(folder, hosts, set=writes, **consent)
+    assert before[0] == before[1] == before[2] != checksum(disk.device)
 
 
 @contextmanager

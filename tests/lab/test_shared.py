@@ -9,7 +9,7 @@ from tests.hosts import TINY, collected, inventory, local, rows, wait_for
 from tests.lab.loop import LoopDisk
 from tests.profiles import write_profile
 
-pytestmark = pytest.mark.lab
+pytestmark = [pytest.mark.lab, pytest.mark.alone]
 
 
 @pytest.mark.parametrize("detach", [False, True])

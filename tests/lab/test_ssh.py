@@ -18,6 +18,7 @@ from tests.needs import need_program
 pytestmark = pytest.mark.lab
 
 
+@pytest.mark.alone
 def test_three_hosts_beside_one_that_is_down(fiolab, tmp_path):
     (tmp_path / "plain").mkdir()
     with (

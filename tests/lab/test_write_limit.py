@@ -9,7 +9,7 @@ from tests.hosts import inventory, local, rows
 from tests.lab.loop import MIB, LoopDisk, sh
 from tests.shells import every_shell, executor
 
-pytestmark = pytest.mark.lab
+pytestmark = [pytest.mark.lab, pytest.mark.alone]
 STOPPED = "writing was stopped by the limit of"
 # The plan expects 20 kB a second of this, since it takes the pause for one after every block.
 UNDERESTIMATED = "rw=randwrite\nbs=64k\nsize=16m\ntime_based\nthinktime=3s\nthinktime_iotime=1h\n"
