@@ -22,7 +22,7 @@ host_facts() {
     emit_lines memory /proc/meminfo 'MemTotal:*'
     emit online /sys/devices/system/cpu/online
     emit_lines allowed /proc/$$/status 'Cpus_allowed_list:*'
-    grep -E '^(model name|Hardware|CPU part)' /proc/cpuinfo 2>/dev/null |
+    grep -E '^(model name|Hardware|CPU implementer|CPU part)' /proc/cpuinfo 2>/dev/null |
         while IFS= read -r line; do say "cpuinfo=$line"; done
     if have getprop; then
         for name in product.manufacturer product.model soc.model board.platform \
@@ -58,8 +58,9 @@ fio_facts() {
     return 0
 }
 
-# target_facts NUMBER PATH
+# target_facts NUMBER PATH [SMARTCTL_DEVICES]
 target_facts() {
+    local smartctl_devices="${3:-}"
     say "[target $1]"
     if [ -b "$2" ]; then
         say "kind=block"
@@ -150,6 +151,7 @@ member_facts() {
         say "serial=$(tail -c +5 "$disk/device/vpd_pg80" 2>/dev/null)"
     fi
     health_facts "${disk##*/}"
+    link_facts "$disk"
     emit wwid "$disk/wwid" "$disk/device/wwid"
     emit scheduler "$disk/queue/scheduler"
     emit ncq_depth "$disk/device/queue_depth"

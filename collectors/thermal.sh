@@ -14,10 +14,13 @@ thermal_facts() {
         case $line in
         nvme) sensor chip "$folder" name temp1_input ;;
         k10temp) sensor chip "$folder" name temp1_input temp2_input temp2_label ;;
+        rpi_volt) sensor alarm "$folder" in0_lcrit_alarm ;;
         esac
     done
     sensor x86 "$CPUS/cpu0/thermal_throttle" package_throttle_count core_throttle_count
-    for folder in /sys/devices/platform/soc*/*:firmware; do
-        if [ -e "$folder" ]; then sensor raspberry "$folder" get_throttled; fi
-    done
+    # Not the firmware's get_throttled file, whose first reading logs a kernel warning.
+    if have vcgencmd && line=$(vcgencmd get_throttled 2>/dev/null); then
+        say "[sensor vcgencmd firmware]"
+        say "$line"
+    fi
 }

@@ -13,6 +13,7 @@ from fiolab.collect.meter import Meter
 from fiolab.collect.readings import Readings
 from fiolab.errors import FiolabError
 from fiolab.fleet.meter_csv import read_csv
+from fiolab.model.collectors import collectors_for
 from fiolab.model.counters import DeviceCounters
 from fiolab.model.plan import HostEntry, TargetEntry
 from fiolab.units import GIB
@@ -285,3 +286,56 @@ def test_a_meter_is_lined_up_by_the_quickest_reading_of_the_clocks(tmp_path):
     assert meter.mean_watts("b", 60, 70) == pytest.approx(9)
     assert meter.mean_watts("b", 75, 85) is None
     assert meter.mean_watts("another boot", 60, 70) is None
+
+
+def test_a_pis_brief_under_voltage_is_throttling_and_no_power_reading(tree):
+    tree.write("hwmon/hwmon1", name="rpi_volt", in0_lcrit_alarm=0)
+    steady = tree.read(0)
+    tree.write("hwmon/hwmon1", in0_lcrit_alarm=1)
+    assert not thermal.throttled([steady, steady])
+    assert thermal.throttled([steady, tree.read(1), steady])
+    assert not tree.facts().sensors.has_power
+
+
+@pytest.mark.parametrize(
+    ("key", "answers", "throttled"),
+    [
+        ("throttled", "0x0 0x0", False),
+        ("throttled", "0x0 0xe0000", True),
+        ("throttled", "0xe0000 0xe0000", False),
+        ("throttled", "0xe0000 0xe0008 0xe0000", True),
+        ("throttled", "0x50005 0x50000", True),
+        ("raspberry.get_throttled", "0 50000", True),
+        ("raspberry.get_throttled", "1 0", True),
+        ("raspberry.get_throttled", "0 0", False),
+    ],
+)
+def test_a_pis_firmware_tells_of_this_sample_alone(key, answers, throttled):
+    readings = [Readings(f"{key}={answer}".encode())[""] for answer in answers.split()]
+    assert thermal.throttled(readings) == throttled
+
+
+def test_vcgencmd_is_found_and_is_not_asked_at_every_tick(tree):
+    firmware = "vcgencmd() { echo throttled=0x0; }; seconds_up() { line=7; }"
+    found = host_facts(Readings(tree._sh(["thermal"], f"{firmware}; thermal_facts")))
+    assert "vcgencmd" in [collector.script for collector in collectors_for([], found)]
+    reads = "; ".join(f"vcgencmd_read {when}" for when in ("before", "tick", "tick", "after"))
+    assert tree._sh(["vcgencmd"], f"{firmware}; {reads}") == b"throttled=0x0\n" * 2
+
+
+@pytest.mark.parametrize(
+    ("cores", "name"),
+    [
+        ("0x41/0xd40", "1 × Neoverse-V1"),
+        ("0x51/0x805 0x51/0x805 0x41/0xd0d", "2 × Qualcomm Kryo 4xx Silver + 1 × Cortex-A77"),
+        ("0x61/0x023", "1 × Apple M1 Firestorm"),
+        ("0x48/0xd40 0x99/0x001", "1 × HiSilicon core 0xd40 + 1 × maker 0x99 core 0x001"),
+        # As older runs have them.
+        ("/0xd03 /0xd03", "2 × Cortex-A53"),
+        ("/0xd40", None),
+    ],
+)
+def test_arm_cores_are_named_by_maker_and_part(cores, name):
+    pairs = (zip(("implementer", "part"), core.split("/"), strict=True) for core in cores.split())
+    lines = "".join(f"cpuinfo=CPU {key}\t: {n}\n" for pair in pairs for key, n in pair if n)
+    assert host_facts(Readings(f"[host]\n{lines}".encode())).cpu == name

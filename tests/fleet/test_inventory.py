@@ -28,6 +28,10 @@ def test_targets_take_both_forms_and_keep_their_names_under_target():
         ({"fiolab_targets": [{"path": "/a", "allow_erase": True}]}, "the device's serial"),
         ({"fiolab_targets": [{"path": "/a", "allow_erase": 8}]}, "Put it in quotes"),
         ({"fiolab_targets": [{"path": "/a", "busy_watts": 2}]}, "needs idle_watts"),
+        *(
+            ({"fiolab_targets": [{"path": "/a", "smartctl_device": typed}]}, "smartctl's -d")
+            for typed in (["megaraid", 0], "sat; reboot", "-x", "sat *", True, None)
+        ),
         ({"fiolab_labels": {"country": False}}, "Put its value in quotes"),
         ({"fiolab_labels": {"firmware": 1.1}}, "Put its value in quotes"),
         ({"fiolab_labels": "rack=a"}, "In an INI file"),
@@ -50,3 +54,15 @@ def test_a_date_is_a_label_and_other_tools_keep_their_variables():
     variables = {"fiolab_labels": {"bought": date(2026, 1, 2)}, "fio_targets": "/a"}
     entry = host_entry("h", variables)
     assert (entry.labels, entry.targets) == ({"bought": "2026-01-02"}, [])
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        ("-d sat", ["sat"]),
+        (["sat+megaraid,0", "hpt,1/2/1", "3ware,4"], ["sat+megaraid,0", "hpt,1/2/1", "3ware,4"]),
+    ],
+)
+def test_smartctl_device(typed, read):
+    entry = host_entry("h", {"fiolab_targets": [{"path": "/a", "smartctl_device": typed}]})
+    assert entry.targets[0].smartctl_device == read

@@ -1,8 +1,8 @@
 """Turns a host's raw facts into `HostFacts`."""
 
 import re
-from collections import Counter
 
+from fiolab.collect.arm_cores import arm_cores
 from fiolab.collect.readings import Readings, Section
 from fiolab.collect.sensors import add_sensors
 from fiolab.collect.targets import read_target
@@ -10,15 +10,6 @@ from fiolab.model.facts import HostFacts
 from fiolab.model.plan import HostEntry
 from fiolab.model.run import Host, Target
 from fiolab.units import cpu_list
-
-# /proc/cpuinfo names an ARM core only by number.
-_ARM_CORES = {
-    **{"0xc07": "A7", "0xc09": "A9", "0xc0e": "A17", "0xc0f": "A15", "0xd03": "A53"},
-    **{"0xd04": "A35", "0xd05": "A55", "0xd07": "A57", "0xd08": "A72", "0xd09": "A73"},
-    **{"0xd0a": "A75", "0xd0b": "A76", "0xd0d": "A77", "0xd41": "A78", "0xd44": "X1"},
-    **{"0xd46": "A510", "0xd47": "A710", "0xd48": "X2", "0xd4d": "A715", "0xd4e": "X3"},
-    **{"0xd80": "A520", "0xd81": "A720", "0xd82": "X4"},
-}
 
 
 def read_host(entry: HostEntry, raw: bytes) -> Host:
@@ -49,6 +40,10 @@ def host_facts(readings: Readings) -> HostFacts:
     allowed = cpu_list(host.text("allowed") or "") or online
     # 1 lets root use it, 2 no one.
     no_io_uring = (host.number("io_uring_disabled") or 0) > (host.number("uid") == 0)
+
+    def listed(key: str) -> list[str]:
+        return [pair[-1] for pair in cpuinfo if pair[0] == key]
+
     facts = HostFacts(
         model=_joined(host, "ro.product.manufacturer", "ro.product.model")
         or host.text("board")
@@ -58,7 +53,7 @@ def host_facts(readings: Readings) -> HostFacts:
         or host.text("ro.board.platform")
         or host.text("compatible")
         or info.get("Hardware"),
-        cpu=_arm_cores([p[-1] for p in cpuinfo if p[0] == "CPU part"]) or info.get("model name"),
+        cpu=arm_cores(listed("CPU implementer"), listed("CPU part")) or info.get("model name"),
         cores=len(online) or None,
         arch=host.text("arch"),
         memory_bytes=int(memory[0]) * 1024 if memory else None,
@@ -87,12 +82,6 @@ def host_facts(readings: Readings) -> HostFacts:
 
 def _joined(host: Section, *keys: str) -> str | None:
     return " ".join(filter(None, map(host.text, keys))) or None
-
-
-def _arm_cores(parts: list[str]) -> str | None:
-    if not parts or not all(part in _ARM_CORES for part in parts):
-        return None
-    return " + ".join(f"{n} × Cortex-{_ARM_CORES[part]}" for part, n in Counter(parts).items())
 
 
 def _add_cpufreq(facts: HostFacts, cpus: dict[int, Section]) -> None:

@@ -11,7 +11,14 @@ _Figures = Iterator[tuple[str, Any]]
 
 _WEAR = "health_wear_percent"
 _LOWER_IS_WORSE = ("health_spare_percent", "health_passed")
-_ATA_ATTRIBUTES = {5: "health_reallocated_sectors", 187: "health_media_errors"}
+# By number, with what the name must match, since some makers count other things there. One bad
+# sector can be in all three counts of errors, so the largest is taken and not their sum.
+_ATA_ATTRIBUTES = {
+    5: ("health_reallocated_sectors", "^(?!Unknown)"),
+    187: ("health_media_errors", "^(?!Unknown)"),
+    197: ("health_media_errors", "Pending_Sector|Read_Failure"),
+    198: ("health_media_errors", "Unc|UErr"),
+}
 # The page and offset of "Percentage Used Endurance Indicator" in ATA's device statistics.
 _ATA_WEAR = (7, 8)
 
@@ -24,13 +31,53 @@ def life_used(target: Section) -> int | None:
 
 
 def health(target: Section) -> dict[str, list[float]]:
-    """Each figure, of each disk that gives it, in the order of the volume's disks."""
+    """Each figure, from each counter that gives it, in the order of the volume's disks."""
+    return _known(_figures(target))
+
+
+def _known(figures: _Figures) -> dict[str, list[float]]:
     found: dict[str, list[float]] = {}
-    for name, value in _figures(target):
+    for name, value in figures:
         # Virtual disks and bridges without a thermometer say 0 °C or 0 K.
         if isinstance(value, int | float) and (name != "health_temperature_c" or value > 0):
             found.setdefault(name, []).append(float(value))
     return found
+
+
+def why_no_health(target: Section) -> list[str]:
+    """A sentence for each cause, if any of the target's disks did not tell its health."""
+    causes = [
+        f"the health of {', '.join(dict.fromkeys(disks))} {cause}"
+        for key, cause in (
+            ("health_denied", "can be read only by root. Use --become."),
+            ("health_no_tool", "needs smartctl 7.0 or later. Install smartmontools."),
+        )
+        if (disks := target.all(key))
+    ]
+    causes += [_why_silent(r) for r in smartctl_reports(target) if not _known(_smartctl(r))]
+    if causes or health(target):
+        return causes
+    if device := target.text("device"):
+        return [f"{device} gave no account of its health."]
+    return ["no disk can be seen under this target, so its health is not known."]
+
+
+def _why_silent(report: dict[str, Any]) -> str:
+    own = report.get("smartctl", {})
+    disk = str((own.get("argv") or ["the disk"])[-1]).rpartition("/")[2]
+    said = " ".join(" ".join(m.get("string", "") for m in own.get("messages", [])).split())
+    if re.search(r"is in (STANDBY|SLEEP)", said):
+        return f"{disk} was asleep, and was not woken to read its health."
+    if re.search("Permission denied|not permitted", said):
+        return f"the health of {disk} can be read only by root. Use --become."
+    advice = "Behind a RAID controller or a USB bridge, set the target's smartctl_device."
+    if said:
+        return f"smartctl cannot read {disk} ({said.rstrip('.')}). {advice}"
+    return f"{disk} has no SMART data. {advice}"
+
+
+def smartctl_reports(target: Section) -> Iterator[dict[str, Any]]:
+    return _documents(target.all("smartctl"))
 
 
 def health_metrics(before: Section, after: Section) -> dict[str, float]:
@@ -41,7 +88,7 @@ def health_metrics(before: Section, after: Section) -> dict[str, float]:
         old, new = first[name], last[name]
         if len(old) != len(new):
             old, new = [_worst(name, old)], [_worst(name, new)]
-        # Disk by disk, or one's old errors would hide another's new ones.
+        # Counter by counter, or one's old errors would hide another's new ones.
         found[f"{name}_change"] = _worst(name, (b - a for a, b in zip(old, new, strict=True)))
     # The kernel reads an eMMC's life time once, when it finds the card.
     if "life_time" in after:
@@ -61,7 +108,7 @@ def _worst(name: str, values: Iterable[float]) -> float:
 def _figures(target: Section) -> _Figures:
     if tenth := life_used(target):
         yield _WEAR, tenth * 10
-    for report in _documents(target.all("smartctl")):
+    for report in smartctl_reports(target):
         yield from _smartctl(report)
     for log in _documents(target.all("nvme")):
         yield from _nvme_cli(log)
@@ -78,6 +125,10 @@ def _smartctl(report: dict[str, Any]) -> _Figures:
         yield from _ata(report)
     else:
         yield "health_reallocated_sectors", report.get("scsi_grown_defect_list")
+        # One log for each of reading, writing and verifying.
+        logs = report.get("scsi_error_counter_log", {}).values()
+        errors = [log[key] for log in logs if (key := "total_uncorrected_errors") in log]
+        yield "health_media_errors", sum(errors) if errors else None
         # smartctl 7.5 has a new name for it.
         older = report.get("scsi_percentage_used_endurance_indicator")
         yield _WEAR, report.get("endurance_used", {}).get("current_percent", older)
@@ -90,11 +141,11 @@ def _ata(report: dict[str, Any]) -> _Figures:
             if (page.get("number"), entry.get("offset")) == _ATA_WEAR:
                 yield _WEAR, entry.get("value")
     for attribute in report["ata_smart_attributes"].get("table", []):
-        name = _ATA_ATTRIBUTES.get(attribute.get("id"))
+        name, meaning = _ATA_ATTRIBUTES.get(attribute.get("id"), ("", ""))
         # The raw value may pack several counters, which only its text tells apart: `8 (0 3)`.
         text = attribute.get("raw", {}).get("string", "")
         count = re.fullmatch(r"(?:\d+ \d+ )?(\d+)(?: \(.*)?", text)
-        if name and count and not attribute.get("name", "").startswith("Unknown"):
+        if name and count and re.search(meaning, attribute.get("name", "")):
             yield name, int(count[1])
 
 

@@ -70,7 +70,8 @@ def fill(
     evidence = Evidence(output.results, counters(before, after), place.host, place.target)
     flags = evidence.flags(point.cached, experiment.latency_only)
     metrics = evidence.metrics() | place.health | thermal.temperatures(before, after)
-    ticks = _ticks(folder) if place.host.sensors.quick or experiment.collect else []
+    sensors = place.host.sensors
+    ticks = _ticks(folder) if sensors.quick or sensors.vcgencmd or experiment.collect else []
     series = [before, *_with_sensors(ticks, place.host), after]
     if thermal.throttled(series):
         flags.append("throttled")

@@ -155,5 +155,6 @@ def _thermal(sensors: Sensors, found: dict[str, list[tuple[str, Section]]]) -> N
         sensors.quick[f"cooling.{index}"] = f"{folder}/cur_state"
     for folder, counts in found.get("x86", []):
         sensors.slow |= {f"throttles.{name}": f"{folder}/{name}" for name in counts.values}
-    for folder, firmware in found.get("raspberry", []):
-        sensors.slow |= {f"raspberry.{name}": f"{folder}/{name}" for name in firmware.values}
+    for folder, alarm in found.get("alarm", []):
+        sensors.quick |= {f"undervoltage.{name}": f"{folder}/{name}" for name in alarm.values}
+    sensors.vcgencmd = any("throttled" in said for _, said in found.get("vcgencmd", []))

@@ -2,7 +2,8 @@
 
 import re
 
-from fiolab.collect.health import life_used
+from fiolab.collect.health import life_used, why_no_health
+from fiolab.collect.link import add_link
 from fiolab.collect.readings import Section
 from fiolab.model.facts import TargetFacts
 
@@ -24,6 +25,7 @@ def read_target(raw: Section, guard: Section, kernel: str) -> TargetFacts:
         identity="\n".join(guard.all("identity")),
         partition=raw.number("partition"),
         image=guard.text("image"),
+        health_gaps=tuple(why_no_health(raw)) if raw.values else (),
     )
     kind = raw.text("kind")
     if kind in ("directory", "block", "other"):
@@ -46,6 +48,7 @@ def read_target(raw: Section, guard: Section, kernel: str) -> TargetFacts:
     if "device" in raw:
         _add_device(facts, raw)
         _add_identity(facts, raw)
+        add_link(facts, raw)
         if _counts(raw, kernel) and not facts.direct_access:
             facts.counters = facts.sysfs
     return facts

@@ -1,12 +1,13 @@
-"""A sample's temperatures, and whether the host slowed itself for heat."""
+"""A sample's temperatures, and whether the host slowed itself for heat or a weak supply."""
 
+import re
 from collections.abc import Sequence
-from contextlib import suppress
 
 from fiolab.collect.readings import Section
 
-# Of the Raspberry Pi firmware's flags: frequency capped, throttled, soft temperature limit.
-_RASPBERRY_SLOWED = 0b1110
+# A Raspberry Pi's firmware has four bits for what holds now: under-voltage, a capped clock,
+# throttling and the soft temperature limit. Four higher ones say that each has occurred.
+_NOW, _OCCURRED = 0xF, 0xF0000
 
 
 def temperatures(before: Section, after: Section) -> dict[str, float]:
@@ -24,10 +25,18 @@ def throttled(readings: Sequence[Section]) -> bool:
         if (after.number(key) or 0) > (before.number(key) or 0):
             return True
     for reading in readings:
+        alarms = (*reading.prefixed("cooling."), *reading.prefixed("undervoltage."))
         # Before Linux 6.3, an idle intel_powerclamp reads -1.
-        if any((reading.number(key) or 0) > 0 for key in reading.prefixed("cooling.")):
+        if any((reading.number(key) or 0) > 0 for key in alarms):
             return True
-        with suppress(ValueError):
-            if int(reading.text("raspberry.get_throttled") or "0", 16) & _RASPBERRY_SLOWED:
-                return True
-    return False
+        # Older runs read the kernel's copy, in which "occurred" means in the last two seconds.
+        if any(_bits([reading], "raspberry.get_throttled")):
+            return True
+    # For vcgencmd it means since the boot, so only a bit that is new tells of this sample.
+    answers = _bits(readings, "throttled")
+    return any(bits & _NOW or bits & ~answers[0] & _OCCURRED for bits in answers)
+
+
+def _bits(readings: Sequence[Section], key: str) -> list[int]:
+    texts = (reading.text(key) or "" for reading in readings)
+    return [int(text, 16) for text in texts if re.fullmatch(r"(0x)?[0-9a-f]+", text)]

@@ -36,8 +36,6 @@ def diagnose(entry: HostEntry, host: Host) -> Iterator[Remark]:
         yield "note", f"holds what is left of run {', '.join(facts.runs)}. {fix}"
     if "filefrag" not in facts.tools:
         yield "note", "no filefrag (e2fsprogs), so `fragmentation` cannot count extents."
-    if not {"smartctl", "nvme"} & set(facts.tools):
-        yield "note", "no smartctl or nvme-cli, so only eMMC and UFS tell their health."
     yield from _cpu(facts)
     yield from _sensors(facts)
     for own, target in zip(entry.targets, host.targets, strict=True):
@@ -87,7 +85,10 @@ def _target(entry: TargetEntry, target: Target, host: HostFacts) -> Iterator[Rem
         yield "fault", problem
         return
     free = f", {units.format_size(facts.free_bytes)} free" if facts.free_bytes is not None else ""
-    yield "ok", f"{target.name}: {facts.summary}{free}"
+    link = f", on {facts.link}" if facts.link else ""
+    yield "ok", f"{target.name}: {facts.summary}{free}{link}"
+    for note in (*facts.link_limits, *facts.health_gaps):
+        yield "note", f"{target.name}: {note}"
     if facts.kind == "block":
         yield _erasable(entry, facts)
     if facts.in_memory:

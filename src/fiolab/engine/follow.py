@@ -232,7 +232,9 @@ class Follower:
             ending = f"; {_CLEAN}" if status.keeps_files else "."
             troubles.append(f"{self._why_unfinished(status, stopped, remaining)} {_RESUME}{ending}")
         progress.problem, progress.unconfirmed_starts = " ".join(troubles) or None, 0
-        if any(map(health, Readings(self.folder.facts.read_bytes()).named("target"))):
+        # A disk that was asleep at the start has a report without figures, and is awake now.
+        targets = Readings(self.folder.facts.read_bytes()).named("target")
+        if any("smartctl" in target or health(target) for target in targets):
             write_whole(self.folder.facts_after, self.agent.facts()[1])
 
     def _troubles(self, status: RunnerStatus) -> list[str]:

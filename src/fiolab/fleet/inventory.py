@@ -211,7 +211,23 @@ def _target(item: object) -> TargetEntry:
         target.busy_watts, target.idle_watts = (
             _watts(item, k) for k in ("busy_watts", "idle_watts")
         )
+    types = item.get("smartctl_device", [])
+    target.smartctl_device = [*map(_smartctl_type, types if isinstance(types, list) else [types])]
     return target
+
+
+def _smartctl_type(value: object) -> str:
+    typed = re.sub(r"^(-d|--device)[ =]\s*", "", str(value).strip())
+    # Between YAML's brackets a comma ends the value, which leaves a bare controller or number.
+    if not re.fullmatch(r"(?!megaraid$|cciss$|3ware$)\d?[a-z]\w*([,+/][\w-]+)*", typed) or (
+        not isinstance(value, str)
+    ):
+        raise Mistake(
+            "smartctl_device",
+            f"smartctl_device takes what smartctl's -d does, not {value!r}. Write it in quotes, "
+            """such as "sat", or ["megaraid,0", "megaraid,1"] for two disks.""",
+        )
+    return typed
 
 
 def _watts(target: Mapping[str, Any], key: str) -> float:

@@ -27,6 +27,7 @@ AUTOMATIC: list[tuple[Collector, Callable[[HostFacts], bool]]] = [
     # Sensors are read first, while the time that they are stamped with is still true.
     (Collector("sensors"), lambda host: bool(host.sensors.quick or host.sensors.slow)),
     (Collector("sensors", interval=0.25), lambda host: host.sensors.has_power),
+    (Collector("vcgencmd"), lambda host: host.sensors.vcgencmd),
     (Collector("disk"), lambda host: True),
     (Collector("cpu"), lambda host: True),
 ]

@@ -42,10 +42,12 @@ class Sensors:
     # Sets of rails that do not overlap, the one that covers most first.
     wholes: list[list[str]] = field(default_factory=list)
     need_root: bool = False
+    # Whether a Raspberry Pi's firmware answers.
+    vcgencmd: bool = False
 
     @property
     def has_power(self) -> bool:
-        return any(not key.startswith("cooling.") for key in self.quick)
+        return any(not key.startswith(("cooling.", "undervoltage.")) for key in self.quick)
 
     @property
     def has_temperature(self) -> bool:
@@ -97,6 +99,8 @@ class TargetFacts(_Facts):
     serial: str | None = _fact("Serial")
     firmware: str | None = _fact("Firmware")
     interface: str | None = _fact("Interface")
+    link: str | None = _fact("Link")
+    numa_node: str | None = _fact("NUMA node")
     wear: str | None = _fact("Wear")
     device: str | None = _fact("Device")
     capacity_bytes: int | None = _fact("Capacity")
@@ -131,6 +135,9 @@ class TargetFacts(_Facts):
     members: tuple[str, ...] = ()
     schedulers: tuple[str, ...] = ()
     has_ncq: bool = False
+    # Sentences: where the link holds a disk back, and why a disk's health is not known.
+    link_limits: tuple[str, ...] = ()
+    health_gaps: tuple[str, ...] = ()
     tunable: bool = False
 
     @property

@@ -28,8 +28,8 @@ FLAGS = {
         "Stop any other work on the host, or use larger blocks or more jobs.",
     ),
     "throttled": Flag(
-        "The host slowed itself down for heat during the sample.",
-        "Cool it, or wait between samples with --cool-to.",
+        "The host slowed itself down during the sample, for heat or a weak power supply.",
+        "Cool it, or wait between samples with --cool-to. On a board, check the supply too.",
     ),
     "too-short": Flag(
         "The I/O took under 200 ms, and fio times whole milliseconds, so rates are rough.",

@@ -19,6 +19,8 @@ class TargetEntry(Record):
     # The device's power table.
     busy_watts: float | None = None
     idle_watts: float | None = None
+    # smartctl's --device, once for each disk behind a RAID controller.
+    smartctl_device: list[str] = []
 
 
 class HostEntry(Record):

@@ -136,7 +136,6 @@ class Guest:
         shutil.copy(f"{self.key}.pub", overlay / "etc/key.pub")
         shutil.copy(HERE / "init.sh", overlay / "init")
         (overlay / "init").chmod(0o755)
-        drivers = {"virtio": "virtio_blk", "nvme": "nvme", "sd": "sdhci_pci mmc_block"}
         setup = [
             f"hostname {type(self).__name__.lower()}",
             f"attach {self.state.device} /data",
@@ -147,7 +146,7 @@ class Guest:
         for disk in self.disks:
             folder = shlex.quote(self.root_folder + disk.mount) if disk.mount else ""
             setup += [
-                f"modprobe -qa {drivers[disk.kind]} || true",
+                f"modprobe -qa {disk.drivers} || true",
                 f"attach {disk.device} {folder}",
             ]
         (overlay / "etc/setup").write_text("\n".join(setup) + "\n")

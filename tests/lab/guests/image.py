@@ -15,6 +15,7 @@ MODULES = """
     virtio_pci virtio_net virtio_blk virtio-rng nvme sdhci-pci mmc_block crc32c_generic ext4
     cpufreq-dt cpufreq_ondemand cpufreq_powersave cpufreq_userspace cpufreq_conservative
     f2fs crc32_generic loop null_blk raid0 raid1 dm-mod dm-delay dm-flakey bfq kyber-iosched
+    ahci sd_mod xhci-pci usb-storage uas
 """
 
 
@@ -42,12 +43,13 @@ def _build(arch, scratch):
     done.mkdir()
     archive = Archive(scratch / "apt", arch)
     archive.unpack_kernel(KERNELS[arch], debian)
-    archive.unpack(["busybox-static", "dropbear-bin", "mdadm", "dmsetup", "mksh", "toybox"], debian)
+    tools = ["mdadm", "dmsetup", "smartmontools", "mksh", "toybox"]
+    archive.unpack(["busybox-static", "dropbear-bin", *tools], debian)
     archive.unpack(["adbd"], debian, backports=True)
 
     shutil.copy(next(debian.glob("boot/vmlinuz-*")), done / "kernel")
     _copy_modules(next(debian.glob("lib/modules/*")), root)
-    _copy_programs(debian, ["busybox", "dropbear", "mdadm", "dmsetup"], root, "bin")
+    _copy_programs(debian, ["busybox", "dropbear", "mdadm", "dmsetup", "smartctl"], root, "bin")
     (done / "root.cpio").write_bytes(cpio(root))
     _copy_programs(debian, ["adbd", "mksh", "toybox"], phone / "android", "system/bin")
     (done / "android.cpio").write_bytes(cpio(phone))

@@ -27,12 +27,15 @@ class ShellAgent(Remote):
     def facts(self) -> tuple[Host, bytes]:
         entry = self.entry
         targets = [
-            command(step, number, target.path)
+            line
             for number, target in enumerate(entry.targets)
-            for step in ("target_facts", "guard_facts")
+            for line in (
+                command("target_facts", number, target.path, " ".join(target.smartctl_device)),
+                command("guard_facts", number, target.path),
+            )
         ]
         reply = self.call(
-            ["facts", "cpu", "energy", "thermal", "health", "guard"],
+            ["facts", "cpu", "energy", "thermal", "health", "link", "guard"],
             "host_facts",
             f'{command("fio_facts", entry.fio or "fio")} "$state/fio"',
             *("cpu_facts", "energy_facts", "thermal_facts"),

@@ -15,7 +15,7 @@ _CAVEATS = {
     "too-short": "some samples were too short to time well",
     "foreign-io": "something else used the device meanwhile",
     "not-queued": "some requests were not queued at the device",
-    "throttled": "the host slowed itself for heat",
+    "throttled": "the host slowed itself for heat or a weak power supply",
     "unverified": "no counters show that the I/O reached a device",
 }
 

@@ -45,6 +45,10 @@ def judge(run: Run, profile: Profile | None = None) -> Verdict:
             own.notes.append("no limit of the profile applies to this group and model")
         if profile:
             _account_for_the_rest(own, profile, limits, device)
+        if any(not limit.subject for limit in limits):
+            own.notes += facts.health_gaps
+        if any(c.subject and c.value is not None and c.outcome != "pass" for c in own.checks):
+            own.notes += facts.link_limits
         own.checks += _integrity(device, own.checks, limits, run.manifest)
         if profile or own.checks:
             verdict.targets.append(own)

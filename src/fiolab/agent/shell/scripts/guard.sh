@@ -246,6 +246,8 @@ device_identity() {
     (
         # shellcheck disable=SC2317
         health_facts() { :; }
+        # shellcheck disable=SC2317
+        link_facts() { :; }
         device_facts "$folder"
     ) | grep -E '^(device|sectors|serial|wwid|backing_file)='
 }
