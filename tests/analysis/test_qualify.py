@@ -75,7 +75,12 @@ def test_a_host_that_measured_nothing_says_why(floor):
 
 @pytest.mark.parametrize(
     ("flag", "iops", "outcome"),
-    [("cache-hit", 2000, "inconclusive"), ("cache-hit", 500, "fail"), ("unverified", 2000, "pass")],
+    [
+        ("cache-hit", 2000, "inconclusive"),
+        ("cache-hit", 500, "fail"),
+        ("foreign-io", 2000, "pass"),
+        ("unverified", 2000, "inconclusive"),
+    ],
 )
 def test_evidence(floor, flag, iops, outcome):
     run = profile_run(floor, iops)

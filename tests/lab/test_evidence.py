@@ -1,5 +1,6 @@
 """Each flag fires when provoked on a real device, and none on a clean one."""
 
+import json
 import subprocess
 from contextlib import contextmanager
 
@@ -105,6 +106,20 @@ def test_another_reader(measure, disk):
 
 def test_one_byte_reads_are_cpu_bound(measure, disk):
     assert "cpu-bound" in measure(disk.path, f"rw=read bs=1 {TIMED}")["flags"]
+
+
+def test_a_timed_job_that_ends_early(measure, disk):
+    search = "ioengine=libaio iodepth=4 latency_target=5s latency_window=250ms"
+    assert "ended-early" in measure(disk.path, f"direct=1 {search} time_based runtime=60")["flags"]
+
+
+def test_jobs_that_run_in_turn_are_not_taken_to_run_at_once(fiolab, disk, tmp_path):
+    jobs = f"[global] size=8m direct=1 rate_iops=200 {TIMED} [first] [second] stonewall"
+    (tmp_path / "job.fio").write_text(jobs.replace(" ", "\n"))
+    hosts = inventory(tmp_path, here=local(tmp_path, "here", disk.path))
+    fiolab("run", "job.fio", "--repeats", 1, "-i", hosts, "--out", "run")
+    [row] = json.loads(fiolab("export", "run", "--totals").stdout)
+    assert (row["iops"], row["runtime_s"]) == pytest.approx((200, 2), rel=0.05)
 
 
 def test_a_few_reads_are_too_short(measure, disk):

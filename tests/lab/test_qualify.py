@@ -14,6 +14,7 @@ from fiolab.analysis.qualify.verdict import judge
 from fiolab.collect.load import load_run
 from tests.lab.loop import MIB, LoopDisk, sh
 from tests.needs import need_program, need_root
+from tests.profiles import write_profile
 
 pytestmark = [pytest.mark.lab, pytest.mark.alone]
 
@@ -72,6 +73,47 @@ def test_tmpfs_does_not_pass(run, tmp_path):
         sh("umount", memory)
     assert "did not all reach the device" in said
     assert len(done.samples) == 5
+
+
+def test_fuse_passes_only_if_the_profile_accepts_it(run, fiolab, tmp_path):
+    need_root()
+    (mount := tmp_path / "fuse").mkdir()
+    with (tmp_path / "image").open("wb") as image:
+        image.truncate(128 << 20)
+    sh("mkfs.ext4", tmp_path / "image")
+    sh("fuse2fs", tmp_path / "image", mount)
+    reads = "{experiment: sweep, set: {rw: randread, size: 8m, runtime: 0.25, direct: false}}"
+    strict = write_profile(tmp_path, "require: io_bytes >= 1", experiments=reads)
+    try:
+        said, _ = run(strict, "--target", mount, code=3)
+    finally:
+        sh("umount", mount)
+    assert "accept_flags" in said
+    strict.write_text(f"{strict.read_text()}accept_flags: [unverified]\n")
+    assert "unverified" in fiolab("qualify", "run", "--profile", strict).stdout
+
+
+def test_a_load_that_the_device_cannot_take_does_not_pass(run, tmp_path):
+    job = "rw=randread size=8m direct=1 rate_iops=1000 time_based runtime=1"
+    (tmp_path / "paced.fio").write_text("\n".join(["[paced]", *job.split()]))
+    profile = write_profile(tmp_path, "require: clat_p99_ns < 1 s", experiments="paced.fio")
+    with LoopDisk(tmp_path / "disk", filesystem=None, iops=300) as disk:
+        said, done = run(profile, "--target", disk.device, code=3)
+    assert "of the 1,000 IOPS that it asked for" in said
+    assert "never written" in said
+    assert [sample.flags for sample in done.samples] == [("rate-missed",)] * 5
+
+
+def test_a_mix_and_a_group_have_totals(run, fiolab, tmp_path):
+    shared = "[global] size=8m direct=1 time_based runtime=2 group_reporting"
+    jobs = "[mix] rw=randrw rate_iops=200,100 [scan] rw=read rate_iops=150"
+    (tmp_path / "two.fio").write_text("\n".join(f"{shared} {jobs}".split()))
+    limit = "require: iops >= 400, where: {direction: total}"
+    with LoopDisk(tmp_path / "disk") as disk:
+        said, _ = run(write_profile(tmp_path, limit, experiments="two.fio"), "--target", disk.path)
+    assert "mix+scan" in said
+    for row in json.loads(fiolab("export", "run", "--totals").stdout):
+        assert (row["iops"], row["flags"]) == (pytest.approx(450, rel=0.05), [])
 
 
 def test_the_slow_one_among_identical_devices_is_named(run, tmp_path):

@@ -8,7 +8,7 @@ from fiolab.model.facts import TargetFacts
 from fiolab.model.plan import TargetEntry, point_of, repeat_of
 from fiolab.plan import devices, steps
 from fiolab.plan.refusals import unusable
-from fiolab.units import GIB, MIB
+from fiolab.units import GIB, MIB, parse_size
 from tests.hosts import manifest_for, plan_for
 
 BOARD = {
@@ -114,6 +114,16 @@ def test_too_little_space_counts_every_clone():
 
 def test_a_plan_that_writes_too_much_is_refused():
     assert "raise --max-written" in plan_for("sweep", max_written_bytes=10 * MIB).refusals[0]
+
+
+@pytest.mark.parametrize("what", ["snia-iops", "integrity"])
+def test_the_option_that_a_refusal_gives_lets_the_whole_test_run(what):
+    sizes = dict.fromkeys(("capacity_bytes", "free_bytes", "total_bytes"), 7680 * 10**9)
+    drive = {"target": sizes | {"device": "nvme0n1"}, "scale": "standard"}
+    said = plan_for(what, **drive).refusals[0]
+    assert "drive writes" in said and "--scale" not in said
+    enough = parse_size(said.rpartition("--max-written ")[2].rstrip("`."))
+    assert not plan_for(what, max_written_bytes=enough, **drive).refusals
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,8 @@ def _undecided(manifest: Manifest, device: Device) -> Iterator[tuple[list[Sample
             values = checks.figures(limit, match)
             if len(values) < len(match.samples) or match.samples[0].experiment in device.rounds:
                 continue
+            if checks.underloaded(match.samples):
+                continue
             if limit.relative and not limit.by_worst:
                 # Its peers are on other hosts, so aim to be sure of a device that is like them.
                 decided = looks.precise(values, abs(1 - limit.value) / 2)

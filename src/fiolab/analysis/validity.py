@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from fiolab.analysis.shortfalls import shortfall_flags
 from fiolab.model.counters import Counters
 from fiolab.model.facts import HostFacts, TargetFacts
 from fiolab.model.result import Result
+from fiolab.model.totals import total
 from fiolab.model.workload import SYNCHRONOUS_ENGINES, Workload
 from fiolab.units import KIB, cpu_list
 
@@ -49,7 +51,7 @@ class Evidence:
         groups = [0.0]
         seen = set()
         for result, job in self._jobs:
-            if result.job not in seen and (job.switch("stonewall") or "wait_for" in job.options):
+            if result.job not in seen and job.waits:
                 groups.append(0.0)
             seen.add(result.job)
             groups[-1] = max(groups[-1], result.runtime_s + (_ramp(job) if ramp else 0))
@@ -80,15 +82,18 @@ class Evidence:
             if result.direction == "write"
         )
         verified = self.counters.device or (self._own and synced) or self.target.in_memory
+        saturated = self._saturated()
+        contended = not saturated and self._contended()
         raised = {
             "cache-hit": not cached and (self.target.in_memory or self._fell_short()),
             "not-queued": self._not_queued(),
             "foreign-io": self._foreign(),
-            "cpu-bound": self._cpu_bound(),
+            "cpu-bound": saturated or contended,
             "too-short": not latency_only and any(r.runtime_s < _SHORTEST_S for r in self.results),
             "unverified": not verified,
+            "cpu-contended": contended,
         }
-        return [flag for flag, applies in raised.items() if applies]
+        return [flag for flag, applies in raised.items() if applies] + shortfall_flags(self.results)
 
     @property
     def _paced(self) -> bool:
@@ -151,20 +156,32 @@ class Evidence:
         others = max(device.read_bytes - read, 0) + max(device.write_bytes - written - journal, 0)
         return others > max(_FOREIGN_SHARE * (read + written), _FOREIGN_BYTES)
 
-    def _cpu_bound(self) -> bool:
-        shares = {
-            result.job: ((result.usr_percent or 0) + (result.sys_percent or 0), job.numjobs)
+    @cached_property
+    def _cpu_shares(self) -> list[tuple[float, int]]:
+        """For each job, the percent of a core that it used, and its number of clones."""
+        return [
+            ((result.usr_percent or 0) + (result.sys_percent or 0), job.numjobs)
             for result, job in self._jobs
             if result.runtime_s >= _SHORTEST_S / 2
-        }
+        ]
+
+    def _saturated(self) -> bool:
+        """A job used all the cores that it could."""
         cores = len(self.host.usable_cpus) or self.host.cores or 2**20
         for _, job in self._jobs:
             if "cpus_allowed" in job.options:
                 cores = len(cpu_list(job.options["cpus_allowed"])) or cores
-        if any(used >= 100 * _BUSY * min(clones, cores) for used, clones in shares.values()):
+        if any(used >= 100 * _BUSY * min(clones, cores) for used, clones in self._cpu_shares):
             return True
-        # Or others left it none, and it needs enough for that to matter.
-        cpu, needy = self.counters.cpu, any(used >= 10 for used, _ in shares.values())
+        if len({result.job for result, _ in self._jobs}) == 1 or self.seconds < _SHORTEST_S / 2:
+            return False
+        # Or several jobs did between them.
+        whole = total(self.results)
+        return (whole.usr_percent or 0) + (whole.sys_percent or 0) >= 100 * _BUSY * cores
+
+    def _contended(self) -> bool:
+        """The host had no idle time, and fio needs enough for that to matter."""
+        cpu, needy = self.counters.cpu, any(used >= 10 for used, _ in self._cpu_shares)
         return bool(
             needy and not self._paced and cpu and cpu.idle_s + cpu.iowait_s < 0.03 * cpu.total_s
         )

@@ -17,8 +17,9 @@ from fiolab.errors import Exit
 @click.option(
     "--format", "form", type=click.Choice(["json", "csv"]), default="json", show_default=True
 )
+@click.option("--totals", is_flag=True, help="One row for each sample, with all its I/O added up.")
 @gc_paused()
-def command(paths: tuple[Path, ...], form: str) -> Exit:
+def command(paths: tuple[Path, ...], form: str, totals: bool) -> Exit:
     """Print every sample of the runs as JSON or CSV.
 
     There is a row for each sample, job and direction. What was not measured is null.
@@ -29,5 +30,5 @@ def command(paths: tuple[Path, ...], form: str) -> Exit:
     runs = load_runs(paths)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-    (write_csv if form == "csv" else write_json)(runs, sys.stdout)
+    (write_csv if form == "csv" else write_json)(runs, sys.stdout, totals)
     return tell_gaps(runs)

@@ -26,7 +26,8 @@ def summarize(run: Run) -> None:
 
 def results(run: Run, with_findings: bool) -> None:
     found: dict[tuple[str, str], list[Measurement]] = defaultdict(list)
-    for measurement in measurements(run.rows):
+    rows = (row for name in run.manifest.experiments for row in run.rows_and_totals(name))
+    for measurement in measurements(rows):
         found[measurement.host, measurement.target].append(measurement)
     measured = [(h, t) for h in run.hosts for t in h.targets if (h.name, t.name) in found]
     every = findings(run) if with_findings and len(measured) <= _MOST_TARGETS else []

@@ -105,6 +105,7 @@ def _samples(
                 repeat=repeat,
                 status="skipped" if point.skip else "missing",
                 reason=point.skip or target.problem or host.problem or _NOT_YET,
+                unwritten=target.facts.kind == "block" and not point.needs,
             )
             if (name := sample_id(index, repeat)) in collected:
                 files = f"{folder.samples}/{name}"

@@ -2,8 +2,8 @@
 
 import re
 import signal
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
 from importlib import import_module
 from io import FileIO
 from pathlib import Path
@@ -12,7 +12,7 @@ from fiolab.analysis.validity import Evidence
 from fiolab.collect import energy, thermal
 from fiolab.collect.counters import counters, uptime
 from fiolab.collect.fio.logs import read_timelines
-from fiolab.collect.fio.output import Unreadable
+from fiolab.collect.fio.output import Unreadable, distinct_names
 from fiolab.collect.fio.parse import parse_output
 from fiolab.collect.meter import Meter
 from fiolab.collect.readings import Parsed, Readings, Section
@@ -21,8 +21,9 @@ from fiolab.model.experiment import Experiment
 from fiolab.model.facts import HostFacts, TargetFacts
 from fiolab.model.flags import FLAGS
 from fiolab.model.plan import Point, TargetEntry
-from fiolab.model.result import Timeline
+from fiolab.model.result import Result, Timeline
 from fiolab.model.run import Sample
+from fiolab.plan import jobfile
 
 # fio lists the engines that it was built with; only trying one shows that the kernel forbids it.
 _ENGINE_REFUSED = re.compile(r"err=(1|13|38)/.*func=io_queue_init|doesn't support io_uring")
@@ -67,7 +68,8 @@ def fill(
     if output.error or not output.results:
         sample.status, sample.reason = "failed", output.error or "fio ended without doing any I/O"
         return
-    evidence = Evidence(output.results, counters(before, after), place.host, place.target)
+    results = _with_switches(output.results, point.job.text) if point.job else output.results
+    evidence = Evidence(results, counters(before, after), place.host, place.target)
     flags = evidence.flags(point.cached, experiment.latency_only)
     metrics = evidence.metrics() | place.health | thermal.temperatures(before, after)
     sensors = place.host.sensors
@@ -83,9 +85,26 @@ def fill(
         figures, timelines = parse(collector, [before, *ticks, after], evidence)
         metrics |= figures
         own_timelines += timelines
-    sample.status, sample.reason, sample.results = "ok", None, output.results
+    sample.status, sample.reason, sample.results = "ok", None, results
     sample.flags, sample.evidence = tuple(flag for flag in FLAGS if flag in flags), metrics
     sample.timelines = partial(_timelines, folder, own_timelines)
+
+
+def _with_switches(results: tuple[Result, ...], job_text: str) -> tuple[Result, ...]:
+    """fio 3.33 leaves an option without a value, such as `stonewall`, out of its JSON."""
+    switches = _switches(job_text)
+    return tuple(
+        replace(result, options={**switches.get(result.job, {}), **(result.options or {})})
+        for result in results
+    )
+
+
+@lru_cache(maxsize=1024)
+def _switches(job_text: str) -> dict[str, dict[str, str]]:
+    jobs = jobfile.parse(job_text, "job", planned=True).jobs()
+    names = distinct_names(name for name, _ in jobs)
+    bare = ({name: "" for name, value in job.options.items() if not value} for _, job in jobs)
+    return dict(zip(names, bare, strict=True))
 
 
 def parse(collector: Collector, readings: list[Section], evidence: Evidence) -> Parsed:

@@ -66,6 +66,11 @@ class FindingSpec(Record):
     advice: dict[str, str] = {}
     published: Published | None = None
 
+    @property
+    def on_totals(self) -> bool:
+        named = [*self.where.get("direction", []), *self.of.get("direction", [])]
+        return "total" in (*named, self.against.get("direction"))
+
 
 @dataclass(frozen=True)
 class Quantity:

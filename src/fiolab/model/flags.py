@@ -25,7 +25,7 @@ FLAGS = {
     ),
     "cpu-bound": Flag(
         "fio had no CPU time to spare, so the device may be faster than this.",
-        "Stop any other work on the host, or use larger blocks or more jobs.",
+        "Unless the sample is also cpu-contended, use larger blocks or more jobs.",
     ),
     "throttled": Flag(
         "The host slowed itself down during the sample, for heat or a weak power supply.",
@@ -38,5 +38,18 @@ FLAGS = {
     "unverified": Flag(
         "No kernel counters could be read, so nothing shows that the I/O reached a device.",
         "Treat the figure as fio's word alone.",
+    ),
+    "cpu-contended": Flag(
+        "It was other work on the host that took the CPU, and not fio itself.",
+        "Stop the other work and run again.",
+    ),
+    "rate-missed": Flag(
+        "A job got under 95% of the rate that it asked for, or missed its latency_target. Its "
+        "latencies are not those of the load that was asked for.",
+        "Ask for less, or raise iodepth if too few requests were in flight to reach that rate.",
+    ),
+    "ended-early": Flag(
+        "A timed job ended before its runtime, so the figure covers less time than was asked for.",
+        "Look in the job for what ended it, such as exitall, steadystate or latency_target.",
     ),
 }

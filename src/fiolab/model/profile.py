@@ -56,6 +56,10 @@ class Limit(Record):
     models: list[str] = []
     # Left out, with a note, where the host cannot measure it.
     optional: bool = False
+    # It named no direction, and is one of the limits on a mix's reads and on its writes.
+    each_direction: bool = False
+    # Flags that would otherwise keep a sample from passing.
+    accept_flags: list[str] = []
 
     @property
     def floor(self) -> bool:

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-Direction = Literal["read", "write", "trim", "mixed"]
+Direction = Literal["read", "write", "trim", "mixed", "total"]
 
 # fio's last latency bin, before and from version 2.99. A percentile there means "at least".
 CEILINGS_NS = (16_711_680_000, 17_112_760_320)

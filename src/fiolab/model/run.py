@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +14,7 @@ from fiolab.model.metrics import PERCENTILES
 from fiolab.model.point_key import PointKey
 from fiolab.model.record import Value
 from fiolab.model.result import Direction, Result, Timeline
+from fiolab.model.totals import TOTAL, total, totals
 from fiolab.units import plural
 
 Status = Literal["ok", "failed", "skipped", "missing"]
@@ -63,6 +65,8 @@ class Sample:
     evidence: Mapping[str, float] = field(default_factory=dict)
     # A round outside the steady window: stored and exported, but part of no figure.
     settling: bool = False
+    # Of a raw device that the run did not write first.
+    unwritten: bool = False
     # Read on request: a report shows few of a large run's job files and logs.
     job_file: Callable[[], str | None] = lambda: None
     timelines: Callable[[], list[Timeline]] = list
@@ -77,6 +81,19 @@ class Sample:
             Row(self, result, {**self._fio_metrics(result), **self.evidence})
             for result in self.results
         ] or [Row(self, None, dict(self.evidence))]
+
+    def totals(self, singles: bool = False) -> list["Row"]:
+        """A row for each mixed job and each reporting group; with `singles`, for any other job."""
+        if not (singles or self.results[1:]):
+            return []
+        return [self._total_row(result) for result in totals(self.results, singles)]
+
+    def total(self) -> "Row":
+        """All of its jobs and directions in one row."""
+        return self._total_row(total(self.results)) if self.results else self.rows()[0]
+
+    def _total_row(self, result: Result) -> "Row":
+        return Row(self, result, {**self._fio_metrics(result), **self.evidence})
 
     def _fio_metrics(self, result: Result) -> dict[str, float]:
         metrics = {
@@ -98,6 +115,7 @@ class Sample:
         if result.usr_percent is not None and result.sys_percent is not None:
             # fio does not split a job's CPU time by direction, so it is spread over both.
             whole = [other for other in self.results if other.job == result.job]
+            whole = [result] if result.direction == TOTAL else whole
             metrics["cpu_percent"] = share = result.usr_percent + result.sys_percent
             cpu_ns = share * 1e7
             if iops := sum(other.iops for other in whole):
@@ -141,6 +159,14 @@ class Run:
     @cached_property
     def rows(self) -> list[Row]:
         return [row for sample in self.samples for row in sample.rows()]
+
+    def rows_and_totals(self, experiment: str, singles: bool = False) -> list[Row]:
+        """An experiment's rows, with each sample's totals after its own."""
+        found = []
+        for sample, own in groupby(self.rows, lambda row: row.sample):
+            if sample.experiment == experiment:
+                found += [*own, *sample.totals(singles)]
+        return found
 
     @property
     def complete(self) -> bool:

@@ -49,6 +49,12 @@ class Workload:
         parts = [part for part in re.split(r"[,:-]", self.options[name]) if part.strip()]
         return max((self._size(name, part) for part in parts), default=default)
 
+    def by_direction(self, name: str, direction: str) -> int:
+        """From a list for reads, writes and trims, whose last value holds for the rest."""
+        values = self.options.get(name, "").split(",")
+        value = values[min(("read", "write", "trim").index(direction), len(values) - 1)]
+        return self._size(name, value) if value.strip() else 0
+
     def seconds(self, name: str, unit: str = "s") -> float:
         """A time, 0 if unset; of a range, the longest. `unit` is that of a bare number."""
         longest = 0.0
@@ -87,6 +93,11 @@ class Workload:
             return 0.5
         share = self.number(mix[-1]) / 100
         return share if mix[-1] == "rwmixread" else 1 - share
+
+    @property
+    def waits(self) -> bool:
+        """Whether it starts only after the jobs before it."""
+        return self.options.get("stonewall", "0") != "0" or "wait_for" in self.options
 
     @property
     def only_reads(self) -> bool:

@@ -58,13 +58,13 @@ class JobFile:
         )
 
 
-def parse(text: str, source: str) -> JobFile:
-    """`source` names the file in errors."""
+def parse(text: str, source: str, planned: bool = False) -> JobFile:
+    """`source` names the file in errors. A `planned` job has options that users may not give."""
     sections: list[JobSection] = []
     for number, raw in enumerate(text.split("\n"), 1):
         if not (line := raw.partition(";")[0].partition("#")[0].strip()):
             continue
-        if why := _add(line, sections):
+        if why := _add(line, sections, planned):
             # A template's line numbers do not survive rendering.
             place = f"{source}:{number}" if source.lower().endswith(".fio") else source
             end = "" if why.endswith("?") else "."
@@ -72,7 +72,7 @@ def parse(text: str, source: str) -> JobFile:
     return JobFile(sections)
 
 
-def _add(line: str, sections: list[JobSection]) -> str | None:
+def _add(line: str, sections: list[JobSection], planned: bool) -> str | None:
     if len(line.encode()) > _MAX_LINE or not line.replace("\t", " ").isprintable():
         return "is too long, or holds an invisible character. Type the line again"
     if line.startswith("["):
@@ -83,7 +83,7 @@ def _add(line: str, sections: list[JobSection]) -> str | None:
     if line.startswith("include "):
         return "reads a file from elsewhere. Paste its lines here instead"
     name, _, value = map(str.strip, line.partition("="))
-    if why := objection(name, value):
+    if not planned and (why := objection(name, value)):
         return why
     if not sections:
         return "stands outside any job. Put a line such as [global] above it"

@@ -1,5 +1,6 @@
 """Why a target must not be measured as planned. All of it is found before anything is written."""
 
+import math
 import re
 
 from fiolab import units
@@ -12,6 +13,7 @@ from fiolab.plan.steps import jobs_on, writes_to
 
 # For the filesystem's own records, and so that no neighbour finds the disk full.
 _SPARE_BYTES = 16 * units.MIB
+_SIZE_UNITS = ((1024 * units.GIB, "TiB"), (units.GIB, "GiB"), (units.MIB, "MiB"))
 
 
 def unusable(target: TargetEntry, facts: TargetFacts) -> str | None:
@@ -63,12 +65,22 @@ def refusal(
     elif problem := _too_small(target, facts, plan.space_bytes[number], bool(heavy)):
         return problem
     if (written := sum(job.written_bytes for job in jobs)) > manifest.max_written_bytes:
-        return (
-            f"the plan would write about {units.format_size(written)} to {target.path}, over the "
-            f"limit of {units.format_size(manifest.max_written_bytes)}. Use a smaller --scale, "
-            "or raise --max-written."
-        )
+        return _too_much(target, facts, written, manifest.max_written_bytes)
     return None
+
+
+def _too_much(target: TargetEntry, facts: TargetFacts, written: int, limit: int) -> str:
+    wear = ""
+    if facts.capacity_bytes:
+        wear = f", which is {units.format_number(written / facts.capacity_bytes)} drive writes"
+    # Twice the estimate, since a faster device writes more in a timed job.
+    unit, name = next(u for u in _SIZE_UNITS if u[0] <= max(written, units.MIB))
+    enough = f"{math.ceil(2 * written / unit)}{name}"
+    return (
+        f"the plan would write about {units.format_size(written)} to {target.path}{wear}. That is "
+        f"over the limit of {units.format_size(limit)}. To accept that wear, with room for a "
+        f"faster device, raise --max-written: `--max-written {enough}`."
+    )
 
 
 def overlap(manifest: Manifest, host: Host, plan: Plan, number: int) -> str | None:

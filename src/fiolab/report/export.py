@@ -19,12 +19,12 @@ def metric_names(runs: Sequence[Run]) -> list[str]:
     return [*METRICS, *sorted(held - METRICS.keys())]
 
 
-def records(runs: Sequence[Run]) -> Iterator[dict[str, Any]]:
-    """A record for each sample, job and direction, all with the same fields."""
+def records(runs: Sequence[Run], totals: bool = False) -> Iterator[dict[str, Any]]:
+    """A record for each sample, job and direction, or for each sample. All have the same fields."""
     unmeasured = dict.fromkeys(metric_names(runs))
     for run in runs:
         labels = {host.name: run.manifest.labels | host.labels for host in run.hosts}
-        for row in run.rows:
+        for row in [sample.total() for sample in run.samples] if totals else run.rows:
             sample = row.sample
             yield {
                 "run": sample.run,
@@ -46,15 +46,15 @@ def records(runs: Sequence[Run]) -> Iterator[dict[str, Any]]:
             }
 
 
-def write_json(runs: Sequence[Run], stream: TextIO) -> None:
+def write_json(runs: Sequence[Run], stream: TextIO, totals: bool = False) -> None:
     """A list, with a record on each line."""
     stream.write("[")
-    for index, record in enumerate(records(runs)):
+    for index, record in enumerate(records(runs, totals)):
         stream.write(f"{',' if index else ''}\n{json.dumps(record)}")
     stream.write("\n]\n")
 
 
-def write_csv(runs: Sequence[Run], stream: TextIO) -> None:
+def write_csv(runs: Sequence[Run], stream: TextIO, totals: bool = False) -> None:
     metrics = metric_names(runs)
     params = list(dict.fromkeys(name for run in runs for s in run.samples for name in s.params))
     labelled = [run.manifest.labels for run in runs] + [h.labels for r in runs for h in r.hosts]
@@ -69,7 +69,7 @@ def write_csv(runs: Sequence[Run], stream: TextIO) -> None:
     ]
     writer = csv.writer(stream)
     writer.writerow(map(cell, headings))
-    for record in records(runs):
+    for record in records(runs, totals):
         values = [
             *(record[name] for name in _IDENTITY),
             *(record["params"].get(name) for name in params),

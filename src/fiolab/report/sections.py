@@ -9,6 +9,7 @@ from fiolab.analysis.measurements import Measurement, WorkloadKey, measurements,
 from fiolab.model.experiment import Experiment
 from fiolab.model.record import Value
 from fiolab.model.run import Row, Run, Sample
+from fiolab.model.totals import TOTAL
 from fiolab.report.estimates import Estimates
 from fiolab.report.subjects import Key, Subject
 
@@ -45,7 +46,8 @@ class ReportSection:
         )
         self.parameters = {k: p for version in versions for k, p in version.parameters.items()}
         self.samples: list[Sample] = [s for r in runs for s in r.samples if s.experiment == name]
-        measured = measurements(r for run in runs for r in run.rows if r.sample.experiment == name)
+        self._singles = any(c.where.get("direction") == TOTAL for c in self.experiment.charts)
+        measured = measurements(r for run in runs for r in run.rows_and_totals(name, self._singles))
         examples: dict[WorkloadKey, Measurement] = {}
         for measurement in measured:
             examples.setdefault(measurement.workload, measurement)
@@ -121,8 +123,9 @@ class ReportSection:
     @cached_property
     def _settling(self) -> dict[object, list[Row]]:
         found: dict[object, list[Row]] = {}
-        for row in (row for sample in self.samples if sample.settling for row in sample.rows()):
-            found.setdefault(_series(row), []).append(row)
+        for sample in (sample for sample in self.samples if sample.settling):
+            for row in (*sample.rows(), *sample.totals(self._singles)):
+                found.setdefault(_series(row), []).append(row)
         return found
 
     def describe(self, values: Mapping[str, Value]) -> str:

@@ -106,7 +106,7 @@ class _Check:
 
     def typed(self, at: Place, name: str, text: Value) -> Value:
         if name == "direction":
-            self.known(at, str(text), ("read", "write", "trim"), "direction")
+            self.known(at, str(text), ("read", "write", "trim", "total"), "direction")
         parameter = self.parameters.get(name)
         if not parameter or (text in EXTREMES and parameter.type in _NUMERIC):
             return text

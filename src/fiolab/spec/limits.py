@@ -1,6 +1,6 @@
 """Reads a profile, and ties each of its limits to the points and jobs that it is about."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from fiolab.model.manifest import ResolvedExperiment
 from fiolab.model.point_key import PointKey
 from fiolab.model.profile import INTACT, Limit, LimitSubject, Profile, verifies
 from fiolab.model.record import Value
+from fiolab.model.totals import TOTAL, reporting_groups
 from fiolab.model.workload import Workload
 from fiolab.plan import jobfile
 from fiolab.plan.points import expected_params, ordinary
@@ -44,24 +45,27 @@ def read_profile(path: Path) -> Profile:
         version=written.version,
         source=" ".join(written.source.split()),
         max_repeats=written.max_repeats,
-        limits=_resolve(document, written.limits, chosen),
+        limits=_resolve(document, written, chosen),
     )
 
 
 def _resolve(
     document: Document,
-    written: Sequence[WrittenLimit],
+    written: WrittenProfile,
     chosen: Mapping[str, list[ResolvedExperiment]],
 ) -> list[Limit]:
     """`chosen` is by scale. A limit that selects several points becomes one limit for each."""
-    candidates = list(_candidates(chosen))
+    every = list(_candidates(chosen))
     limits: dict[object, Limit] = {}
-    for index, one in enumerate(written):
+    for index, one in enumerate(written.limits):
         place: Place = ("limits", index)
         try:
             required = parse_requirement(one.require)
         except ValueError as error:
             raise document.error((*place, "require"), str(error)) from None
+        # A total is judged only by a limit that asks for it.
+        wanted = one.where.get("direction")
+        candidates = [c for c in every if (c.subject.direction == TOTAL) == (wanted == TOTAL)]
         metric = metrics.metric(required.metric)
         label = metric.label if metric else "Data integrity"
         subjects: dict[str, LimitSubject | None] = {one.name or label: None}
@@ -83,10 +87,17 @@ def _resolve(
             limits[key] = Limit(
                 name=name,
                 subject=subject,
+                each_direction=bool(subject and not wanted and _mixes(subject, candidates)),
+                accept_flags=written.accept_flags,
                 **required._asdict(),
                 **one.model_dump(include={"groups", "models", "optional"}),
             )
     return list(limits.values())
+
+
+def _mixes(subject: LimitSubject, candidates: list[_Candidate]) -> bool:
+    job = subject.experiment, subject.params, subject.job
+    return sum((s.experiment, s.params, s.job) == job for s, _ in candidates) > 1
 
 
 def _candidates(chosen: Mapping[str, list[ResolvedExperiment]]) -> Iterator[_Candidate]:
@@ -117,18 +128,19 @@ def _candidates(chosen: Mapping[str, list[ResolvedExperiment]]) -> Iterator[_Can
         text = Templates(one.templates).render(experiment.template, context)
         jobs = jobfile.parse(text, experiment.template).jobs()
         together = any(not job.switch("stonewall") for _, job in jobs[1:])
-        for name, job in jobs:
-            for direction in _directions(job):
-                subject = LimitSubject(
-                    experiment=one.name,
-                    params=params,
-                    keys=keys,
-                    job=name,
-                    direction=direction,
-                    options=job.options,
-                    portable=not (staged or together),
-                )
-                yield _Candidate(subject, experiment)
+        each = [(name, job, way) for name, job in jobs for way in _directions(job)]
+        each += [("+".join(g), dict(jobs)[g[0]], TOTAL) for g in reporting_groups(jobs)]
+        for name, job, direction in each:
+            subject = LimitSubject(
+                experiment=one.name,
+                params=params,
+                keys=keys,
+                job=name,
+                direction=direction,
+                options=job.options,
+                portable=not (staged or together),
+            )
+            yield _Candidate(subject, experiment)
 
 
 def _directions(job: Workload) -> list[str]:
@@ -154,6 +166,7 @@ def _select(
         found, before = [c for c in having if _equal(c, name, text)], found
         if not found:
             shown = [_show(c, name).partition("=")[2] for c in having]
+            shown += [TOTAL] * (name == "direction")
             names = [key for c in before for key in c.dimensions]
             hint = suggest(text, shown) if having else suggest(name, names)
             message = f"none of the profile's points has {name}={text}. {hint}"

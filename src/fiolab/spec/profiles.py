@@ -1,6 +1,7 @@
 """A profile as it is written: a suite with limits."""
 
 from pathlib import Path
+from typing import Literal
 
 from pydantic import Field
 
@@ -26,6 +27,7 @@ class WrittenProfile(Suite):
     version: str = "1"
     source: str = ""
     max_repeats: int = Field(MOST_SAMPLES, ge=FEWEST_SAMPLES, le=1000)
+    accept_flags: list[Literal["unverified"]] = []
     limits: list[WrittenLimit] = Field(min_length=1)
 
 

@@ -17,6 +17,7 @@ from fiolab.model.facts import TargetFacts
 from fiolab.model.finding import Finding, FindingSpec
 from fiolab.model.flags import FLAGS
 from fiolab.model.run import Run
+from fiolab.model.totals import TOTAL
 
 _ANALYSES = {"figure": figure, "ratio": ratio, "knee": knee, "fit": fit}
 
@@ -24,11 +25,13 @@ _ANALYSES = {"figure": figure, "ratio": ratio, "knee": knee, "fit": fit}
 def findings(run: Run) -> list[Finding]:
     """By target, then as declared. One whose metric or points were not measured is left out."""
     experiments = run.manifest.experiments
-    declaring = {name for name, experiment in experiments.items() if experiment.findings}
+    declaring = [name for name, experiment in experiments.items() if experiment.findings]
     facts = {(host.name, t.name): t.facts for host in run.hosts for t in host.targets}
     groups: dict[tuple[str, str, str], list[Measurement]] = {}
-    for m in measurements(row for row in run.rows if row.sample.experiment in declaring):
-        groups.setdefault((m.host, m.target, m.workload.experiment), []).append(m)
+    for name in declaring:
+        wanted = any(spec.on_totals for spec in experiments[name].findings)
+        for m in measurements(run.rows_and_totals(name, singles=wanted)):
+            groups.setdefault((m.host, m.target, name), []).append(m)
     declared = [
         finding
         for (host, target, name), group in groups.items()
@@ -42,7 +45,9 @@ def findings(run: Run) -> list[Finding]:
 def _finding(
     spec: FindingSpec, experiment: Experiment, group: Sequence[Measurement], facts: TargetFacts
 ) -> Finding | None:
-    chosen = among(spec.where, group)
+    chosen = among(
+        spec.where, [m for m in group if spec.on_totals or m.workload.direction != TOTAL]
+    )
     for metric in (spec.metric, f"estimated_{spec.metric}"):
         if measured := [m for m in chosen if (v := m.values(metric)) and math.isfinite(sum(v))]:
             break

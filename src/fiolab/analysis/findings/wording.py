@@ -17,6 +17,8 @@ _CAVEATS = {
     "not-queued": "some requests were not queued at the device",
     "throttled": "the host slowed itself for heat or a weak power supply",
     "unverified": "no counters show that the I/O reached a device",
+    "rate-missed": "some jobs did not get the rate that they asked for",
+    "ended-early": "some timed jobs ended early",
 }
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from fiolab.analysis.intervals import Interval
 from fiolab.analysis.qualify.matching import Match
 from fiolab.analysis.sequential import Looks
+from fiolab.analysis.shortfalls import missed_rate
 from fiolab.model.flags import FLAGS
 from fiolab.model.manifest import Manifest
 from fiolab.model.metrics import PERCENTILES
@@ -48,13 +49,19 @@ def objection(samples: Sequence[Sample]) -> str | None:
     return None
 
 
+def underloaded(samples: Sequence[Sample]) -> str | None:
+    """A latency at a lighter load than was asked for is not the one that a limit is about."""
+    missed = (missed_rate(result) for sample in samples for result in sample.results)
+    return (said := next(filter(None, missed), None)) and f"{said} (rate-missed)"
+
+
 def figures(limit: Limit, match: Match) -> list[float]:
     return [row.metrics[limit.metric] for row in match.rows if limit.metric in row.metrics]
 
 
 def check_figures(limit: Limit, match: Match, threshold: float | None, looks: Looks) -> Check:
     """With no threshold, the figures are given and nothing is decided."""
-    check = blank(limit, objection(match.samples))
+    check = blank(limit, objection(match.samples) or underloaded(match.samples))
     check.flags, check.notes = flags_of(match.samples), tuple(match.notes)
     if not (values := figures(limit, match)):
         check.reason = check.reason or f"{limit.metric} was not measured"

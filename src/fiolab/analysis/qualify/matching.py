@@ -10,6 +10,7 @@ from fiolab.model.experiment import Experiment
 from fiolab.model.point_key import PointKey
 from fiolab.model.profile import LimitSubject
 from fiolab.model.run import Row, Sample
+from fiolab.model.totals import TOTAL
 from fiolab.model.workload import SYNCHRONOUS_ENGINES, Workload
 
 _COUNTS = (
@@ -130,7 +131,9 @@ def _alike(
     found = []
     for samples in every:
         by_job: dict[str | None, list[Row]] = {}
-        for row in (row for sample in samples if sample.status == "ok" for row in sample.rows()):
+        sound = (sample for sample in samples if sample.status == "ok")
+        each = (s.totals(singles=True) if subject.direction == TOTAL else s.rows() for s in sound)
+        for row in (row for own in each for row in own):
             if row.direction == subject.direction and job in (None, row.job):
                 by_job.setdefault(row.job, []).append(row)
         if job and not any(sample.status == "ok" for sample in samples):
@@ -139,13 +142,16 @@ def _alike(
             else:
                 found.append(Match(samples, []))
         for name, rows in by_job.items():
-            each = (_differences(subject, row.result.options) for row in rows if row.result)
-            if differences := next(filter(None, each), None):
+            unlike = (_differences(subject, row.result.options) for row in rows if row.result)
+            if differences := next(filter(None, unlike), None):
                 misses.append(differences)
             else:
                 # Imported jobs may share a point; a failure of any of them counts against all.
+                having = {row.sample for row in rows}
                 mine = [
-                    s for s in samples if s.status != "ok" or name in [r.job for r in s.results]
+                    s
+                    for s in samples
+                    if s.status != "ok" or s in having or name in [r.job for r in s.results]
                 ]
                 found.append(Match(mine, rows, _shorter(subject, rows[0])))
     return found

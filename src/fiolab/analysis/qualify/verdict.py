@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from statistics import fmean, median
+from typing import NamedTuple
 
-from fiolab.analysis.qualify import checks
+from fiolab.analysis.qualify import checks, doubts
 from fiolab.analysis.qualify.devices import Device, devices
 from fiolab.analysis.qualify.matching import Match
 from fiolab.analysis.qualify.outliers import outliers
@@ -45,10 +46,7 @@ def judge(run: Run, profile: Profile | None = None) -> Verdict:
             own.notes.append("no limit of the profile applies to this group and model")
         if profile:
             _account_for_the_rest(own, profile, limits, device)
-        if any(not limit.subject for limit in limits):
-            own.notes += facts.health_gaps
-        if any(c.subject and c.value is not None and c.outcome != "pass" for c in own.checks):
-            own.notes += facts.link_limits
+        own.notes += doubts.remarks(limits, own.checks, device)
         own.checks += _integrity(device, own.checks, limits, run.manifest)
         if profile or own.checks:
             verdict.targets.append(own)
@@ -117,6 +115,9 @@ def _check(limit: Limit, device: Device, peers: "_Peers", manifest: Manifest) ->
     if isinstance(found, str):
         return checks.blank(limit, device.target.problem or device.host.problem or found)
     each = [_check_match(limit, match, device, peers, manifest) for match in found]
+    # Imported results have no counters to show, so they may pass, marked.
+    if not manifest.imported:
+        each = [doubts.weigh_cache(c, limit, m, device) for c, m in zip(each, found, strict=True)]
     # Taking the best of several would be one more way to look until it passes.
     return min(each, key=lambda check: (OUTCOMES.index(check.outcome), check.margin or 0))
 
@@ -130,10 +131,12 @@ def _check_match(
     experiment = match.samples[0].experiment
     threshold: float | None = limit.value
     undecidable = None
+    others = peers.others(limit, device) if limit.relative else []
     if limit.relative:
-        others = peers.others(limit, device)
-        threshold = limit.value * median(others) if len(others) >= FEWEST_OTHERS else None
-        if threshold is None:
+        if len(others) >= FEWEST_OTHERS:
+            threshold = limit.value * median(other.value for other in others)
+        else:
+            threshold = None
             undecidable = (
                 f"it needs {FEWEST_OTHERS} other devices of its model, and has {len(others)}"
                 if device.model
@@ -144,7 +147,17 @@ def _check_match(
     looks = looks_at(manifest, experiment)
     check = checks.check_figures(limit, match, None if undecidable else threshold, looks)
     check.threshold, check.reason = threshold, check.reason or undecidable
+    # Where the CPU is the limit, a good drive and a poor one look alike.
+    if others and "cpu-bound" in check.flags:
+        return doubts.without_pass(check, "the CPU was the limit, not the device (cpu-bound)")
+    if others and 2 * sum(other.cpu_bound for other in others) >= len(others):
+        return doubts.without_pass(check, "the others of its model were cpu-bound")
     return check
+
+
+class _Figure(NamedTuple):
+    value: float
+    cpu_bound: bool
 
 
 class _Peers:
@@ -152,9 +165,9 @@ class _Peers:
 
     def __init__(self, fleet: list[Device]) -> None:
         self._fleet = fleet
-        self._means: dict[object, dict[Device, float]] = {}
+        self._means: dict[object, dict[Device, _Figure]] = {}
 
-    def others(self, limit: Limit, device: Device) -> list[float]:
+    def others(self, limit: Limit, device: Device) -> list[_Figure]:
         if (key := (id(limit), device.kind)) not in self._means:
             alike = [other for other in self._fleet if device.kind and other.kind == device.kind]
             means = {other: self._mean(limit, other) for other in alike}
@@ -162,7 +175,7 @@ class _Peers:
         return [mean for other, mean in self._means[key].items() if not other.same_as(device)]
 
     @staticmethod
-    def _mean(limit: Limit, device: Device) -> float | None:
+    def _mean(limit: Limit, device: Device) -> _Figure | None:
         assert limit.subject
         found = device.matches(limit.subject)
         sound = (
@@ -171,7 +184,8 @@ class _Peers:
         values = [value for match in sound for value in checks.figures(limit, match)]
         if not values:
             return None
-        return max(values) if limit.by_worst else fmean(values)
+        cpu_bound = any("cpu-bound" in checks.flags_of(match.samples) for match in sound)
+        return _Figure(max(values) if limit.by_worst else fmean(values), cpu_bound)
 
 
 def _unavailable(limit: Limit, check: Check, device: Device) -> bool:

@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
-from fiolab.collect.fio.clones import merge_results
+from fiolab.model.merge import merge_results
 from fiolab.model.result import CEILINGS_NS, Result
 
 _NUMBER = (int, float)
@@ -53,13 +53,8 @@ class Output:
 
     @cached_property
     def names(self) -> list[str]:
-        """Of each job in `clones`. A second job of the same name is called `name #2`."""
-        seen: dict[str, int] = {}
-        names = []
-        for name in (clones[0].job for clones in self.clones):
-            seen[name] = seen.get(name, 0) + 1
-            names.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
-        return names
+        """Of each job in `clones`."""
+        return distinct_names(clones[0].job for clones in self.clones)
 
     @cached_property
     def results(self) -> tuple[Result, ...]:
@@ -75,6 +70,16 @@ class Output:
     @property
     def error(self) -> str | None:
         return next((entry.error for entry in self.entries if entry.error), self.ended)
+
+
+def distinct_names(jobs: Iterable[str]) -> list[str]:
+    """A second job of the same name is called `name #2`."""
+    seen: dict[str, int] = {}
+    names = []
+    for name in jobs:
+        seen[name] = seen.get(name, 0) + 1
+        names.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
+    return names
 
 
 def job_error(job: str, errno: int, messages: str) -> str | None:

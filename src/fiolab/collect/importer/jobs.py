@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from fiolab.collect.fio.clones import merge_results
+from fiolab.analysis.shortfalls import shortfall_flags
 from fiolab.collect.fio.output import Entry, Output
 from fiolab.collect.importer import points
+from fiolab.model.merge import merge_results
 from fiolab.model.record import Value
 from fiolab.model.run import Sample
 
@@ -54,7 +55,7 @@ def read_jobs(run: str, host: str, path: Path, output: Output) -> Iterator[Impor
             repeat=1,
             status="failed" if reason else "ok",
             reason=reason,
-            flags=FLAGS,
+            flags=(*FLAGS, *shortfall_flags(results)),
             results=results,
             job_file=partial(points.job_file, entry),
         )

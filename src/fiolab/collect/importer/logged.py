@@ -24,6 +24,10 @@ class LoggedSample(Sample):
         rows = [Row(self, result, self.metrics[result.direction]) for result in self.results]
         return rows or [Row(self, None, {})]
 
+    def _total_row(self, result: Result) -> Row:
+        """Logs do not say how many I/Os each direction had, which a total would need."""
+        return Row(self, result, {} if self.results[1:] else self.rows()[0].metrics)
+
 
 def logged_sample(run: str, host: str, job: str, paths: list[Path]) -> Sample:
     job = job or "logs"

@@ -35,15 +35,15 @@ def _merge(parts: list[Result]) -> Result:
         iops=sum(part.iops * share for part, share in zip(parts, shares, strict=True)),
         bytes_per_s=sum(p.bytes_per_s * share for p, share in zip(parts, shares, strict=True)),
         io_bytes=sum(part.io_bytes for part in parts),
-        io_count=_total(part.io_count for part in parts),
+        io_count=known_sum(part.io_count for part in parts),
         runtime_s=longest,
-        clat=_merge_latency([part.clat for part in parts], counts),
-        lat=_merge_latency([part.lat for part in parts], counts),
-        sync=_merge_latency([part.sync for part in parts], counts),
+        clat=merge_latency([part.clat for part in parts], counts),
+        lat=merge_latency([part.lat for part in parts], counts),
+        sync=merge_latency([part.sync for part in parts], counts),
     )
 
 
-def _merge_latency(parts: list[Latency], io_counts: list[float]) -> Latency:
+def merge_latency(parts: list[Latency], io_counts: list[float]) -> Latency:
     measured = [
         (part, part.mean_ns, part.count or count or 1)
         for part, count in zip(parts, io_counts, strict=True)
@@ -57,7 +57,7 @@ def _merge_latency(parts: list[Latency], io_counts: list[float]) -> Latency:
     return Latency(
         mean_ns=sum(mean * n for _, mean, n in measured) / sum(n for _, _, n in measured),
         max_ns=max((part.max_ns for part in parts if part.max_ns is not None), default=None),
-        count=_total(part.count for part in parts),
+        count=known_sum(part.count for part in parts),
         percentiles={} if merged else _agreed(parts),
         histogram=merged,
     )
@@ -69,7 +69,7 @@ def _agreed(parts: list[Latency]) -> dict[float, float]:
     return dict(sorted(set(first).intersection(*others)))
 
 
-def _total(counts: Iterable[int | None]) -> int | None:
+def known_sum(counts: Iterable[int | None]) -> int | None:
     total = 0
     for count in counts:
         if count is None:

@@ -1,0 +1,95 @@
+"""Reads and writes, and the jobs of a group, added up."""
+
+from dataclasses import replace
+
+import pytest
+
+from fiolab.analysis.findings import findings
+from fiolab.analysis.qualify.verdict import judge
+from fiolab.model.chart import Chart
+from fiolab.model.finding import FindingSpec
+from fiolab.model.totals import total, totals
+from fiolab.report.charts import charts
+from fiolab.report.export import records
+from fiolab.report.sections import sections
+from fiolab.report.subjects import subjects
+from tests.profiles import profile_run, write_profile
+from tests.synthetic import make_experiment, make_result, make_run
+
+MIX = "{experiment: sweep, set: {rw: [randrw, randread], rwmixread: 70}}"
+
+
+def mixed(run):
+    """Where the workload is a mix, it does 894 writes a second beside its reads."""
+    for sample in run.samples:
+        if sample.params["rw"] == "randrw":
+            (reads,) = sample.results
+            writes = make_result(894, job=reads.job, direction="write", options=reads.options)
+            sample.results = (reads, writes)
+    return run
+
+
+def job(name, iops, direction="read", **options):
+    return make_result(iops, job=name, direction=direction, options=options)
+
+
+def test_a_limit_on_the_total_judges_mixed_and_plain_jobs_alike(tmp_path):
+    limit = "require: iops >= 2500, where: {direction: total}"
+    run = mixed(profile_run(write_profile(tmp_path, limit, experiments=MIX), 2068))
+    (target,) = judge(run).targets
+    assert [(c.outcome, c.value) for c in target.checks] == [("pass", 2962), ("fail", 2068)]
+    assert target.notes == []
+
+
+def test_a_limit_with_no_direction_stays_on_each_and_says_so(tmp_path):
+    limit = "require: iops >= 2000, where: {rw: randrw}"
+    (target,) = judge(
+        mixed(profile_run(write_profile(tmp_path, limit, experiments=MIX), 2068))
+    ).targets
+    assert [(c.outcome, c.value) for c in target.checks] == [("pass", 2068), ("fail", 894)]
+    assert "direction: total" in target.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("results", "iops", "seconds"),
+    [
+        ([job("a", 100), job("b", 300)], 400, 1),
+        ([job("a", 100), job("b", 300, stonewall="")], 200, 2),
+        ([job("a", 100), job("b", 300, startdelay="3")], 100, 4),
+        ([job("a", 100, rw="write"), job("a", 300, "write", rw="write")], 200, 2),
+    ],
+    ids=["together", "in turn", "delayed", "written and then verified"],
+)
+def test_only_what_ran_at_once_adds_up(results, iops, seconds):
+    whole = total(results)
+    assert (whole.iops, whole.runtime_s, whole.io_count) == (iops, seconds, 400)
+
+
+def test_a_totals_percentiles_are_of_all_its_requests():
+    fast, slow = job("a", 10000), job("b", 100)
+    assert total([fast, slow]).clat.percentile(99) > slow.clat.percentile(90)
+    unbinned = replace(slow, clat=make_result(100, histogram=False).clat)
+    assert total([fast, unbinned]).clat.percentile(99) is None
+
+
+def test_group_reporting_joins_jobs_until_a_stonewall():
+    joined = {"group_reporting": ""}
+    results = [job("a", 1, **joined), job("b", 2, **joined), job("alone", 4)]
+    results += [job("c", 8, stonewall="", **joined), job("d", 16, "write", **joined)]
+    assert [(r.job, r.iops) for r in totals(results, singles=False)] == [("a+b", 3), ("c+d", 24)]
+
+
+def test_totals_are_exported_drawn_and_found_only_on_request():
+    asked = {"title": "All", "analysis": "figure", "metric": "iops"}
+    experiment = make_experiment(
+        {"rw": ["randrw"]},
+        charts=[Chart(title="All", y=["iops"], where={"direction": "total"})],
+        findings=[FindingSpec(**asked, where={"direction": ["total"]}), FindingSpec(**asked)],
+    )
+    run = mixed(make_run(experiments={"mix": experiment}, iops=2068, noise=0, repeats=2))
+    assert [row["iops"] for row in records([run])] == [2068, 894] * 2
+    assert [(r["direction"], r["iops"]) for r in records([run], True)] == [("total", 2962)] * 2
+    assert [[q.value for q in found.quantities] for found in findings(run)] == [[2962], [2068, 894]]
+    (section,) = sections([run], subjects([run]))
+    (drawn,) = charts(section, [])[0]["workloads"]
+    assert section.workloads[drawn]["direction"] == "total"
