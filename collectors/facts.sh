@@ -20,6 +20,7 @@ host_facts() {
     emit soc /sys/devices/soc0/machine /sys/devices/soc0/soc_id
     emit_lines os /etc/os-release 'PRETTY_NAME=*'
     emit_lines memory /proc/meminfo 'MemTotal:*'
+    say "page=$(grep KernelPageSize /proc/self/smaps 2>/dev/null | head -n 1)"
     emit online /sys/devices/system/cpu/online
     emit_lines allowed /proc/$$/status 'Cpus_allowed_list:*'
     grep -E '^(model name|Hardware|CPU implementer|CPU part)' /proc/cpuinfo 2>/dev/null |

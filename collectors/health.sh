@@ -7,7 +7,7 @@ health_facts() {
         case $1 in sd* | nvme*) ;; *) return 0 ;; esac
     fi
     if [ ! -r "/dev/$1" ]; then
-        say "health_denied=$1"
+        if [ -e "/dev/$1" ]; then say "health_denied=$1"; fi
         return 0
     fi
     for type in ${smartctl_devices:-auto}; do health_report "/dev/$1" "$type"; done

@@ -4,6 +4,7 @@ import pytest
 
 from fiolab.analysis.compare.comparison import compare
 from fiolab.analysis.compare.sides import Side
+from fiolab.analysis.fact_diff import differences
 from fiolab.errors import Exit, FiolabError
 from tests.simulations import compare as simulation
 from tests.synthetic import make_host, make_run, spoil
@@ -153,3 +154,8 @@ def test_unchanged_comparisons_seldom_fail(runs, case):
 
 def test_one_slow_point_among_twenty_is_found():
     assert simulation.failures(20, (3, 3), drop=0.2) >= 0.95
+
+
+def test_a_link_that_an_older_run_did_not_record_has_not_changed():
+    assert differences({}, {"Link": "PCIe 4.0 x4"}) == []
+    assert differences({"Link": "a"}, {"Link": "b"}) == [("Link", "a", "b")]

@@ -96,3 +96,13 @@ def test_the_interval_is_students():
     interval = mean_interval([9, 10, 11])
     assert (interval.mean, interval.high) == (10, pytest.approx(10 + 4.3027 / 3**0.5, abs=1e-3))
     assert mean_interval([10]).high is None
+
+
+@pytest.mark.parametrize(("cpus", "bound"), [("01", False), ("00", True)])
+def test_jobs_are_cpu_bound_together_only_on_the_cores_that_they_share(cpus, bound):
+    results = [
+        Result(f"job{n}", "read", 1, 1, 1, 1, 1.0, usr_percent=0, sys_percent=47, options=options)
+        for n, options in enumerate({"cpus_allowed": cpu} for cpu in cpus)
+    ]
+    evidence = Evidence(results, Counters(None, None, None), HostFacts(cores=8), TargetFacts())
+    assert ("cpu-bound" in evidence.flags()) == bound

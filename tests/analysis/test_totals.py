@@ -8,11 +8,13 @@ from fiolab.analysis.findings import findings
 from fiolab.analysis.qualify.verdict import judge
 from fiolab.model.chart import Chart
 from fiolab.model.finding import FindingSpec
-from fiolab.model.totals import total, totals
+from fiolab.model.totals import reporting_groups, total, totals
+from fiolab.plan import jobfile
 from fiolab.report.charts import charts
 from fiolab.report.export import records
 from fiolab.report.sections import sections
 from fiolab.report.subjects import subjects
+from tests.hosts import plan_for
 from tests.profiles import profile_run, write_profile
 from tests.synthetic import make_experiment, make_result, make_run
 
@@ -93,3 +95,32 @@ def test_totals_are_exported_drawn_and_found_only_on_request():
     (section,) = sections([run], subjects([run]))
     (drawn,) = charts(section, [])[0]["workloads"]
     assert section.workloads[drawn]["direction"] == "total"
+
+
+def test_a_job_that_waits_for_one_other_runs_beside_the_rest():
+    results = [job("a", 100), replace(job("b", 100), runtime_s=3)]
+    results += [replace(job("c", 100, wait_for="a"), runtime_s=2)]
+    assert (total(results).iops, total(results).runtime_s) == pytest.approx((200, 3))
+
+
+def test_verifying_reads_are_no_part_of_a_writers_total():
+    results = [job("a", 9000, rw="randwrite"), job("a", 1850, "write", rw="randwrite")]
+    assert totals(results, singles=False) == []
+    assert [result.iops for result in totals(results, singles=True)] == [1850]
+
+
+def test_only_the_users_own_new_group_ends_a_total(tmp_path):
+    (tmp_path / "j.fio").write_text(
+        "[global]\nsize=1m\ngroup_reporting\n[a]\n[b]\n[c]\nnew_group\n"
+    )
+    planned = jobfile.parse(plan_for(tmp_path / "j.fio").points[0].job.text, "j", planned=True)
+    assert reporting_groups(planned.jobs()) == [["a", "b"], ["c"]]
+
+
+def test_a_group_does_not_stand_in_for_its_first_job(tmp_path):
+    run = profile_run(write_profile(tmp_path, "require: iops >= 5000, where: {direction: total}"))
+    for sample in run.samples:
+        options = {**sample.results[0].options, "group_reporting": ""}
+        sample.experiment = "other"
+        sample.results = (job("a", 1000, **options), job("b", 9000, "write", group_reporting=""))
+    assert judge(run).outcome == "inconclusive"

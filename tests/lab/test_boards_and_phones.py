@@ -51,6 +51,7 @@ def test_a_server_a_board_and_a_phone_in_one_report(fiolab, tmp_path, board, pho
     on_board, on_phone, _ = load_run(tmp_path / "run").hosts
     assert on_board.facts.clusters == ((0, 1), (2, 3))
     assert on_board.facts.cpu == "4 × Cortex-A53"
+    assert on_board.facts.page_bytes == on_phone.facts.page_bytes == 4096
     assert on_phone.targets[0].path == "/data/local/tmp"
     assert all(name in (tmp_path / "run/report.html").read_text() for name in speeds)
 

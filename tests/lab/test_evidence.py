@@ -1,6 +1,7 @@
 """Each flag fires when provoked on a real device, and none on a clean one."""
 
 import json
+import os
 import subprocess
 from contextlib import contextmanager
 
@@ -10,6 +11,7 @@ from tests.hosts import inventory, local, plan_for, rows
 from tests.lab.loop import LoopDisk, sh
 
 pytestmark = [pytest.mark.lab, pytest.mark.alone]
+PAGE = os.sysconf("SC_PAGESIZE")
 
 
 @pytest.fixture
@@ -69,6 +71,13 @@ def test_a_cold_job_starts_with_nothing_cached(disk, tmp_path):
         ["fio", "-"], input=evict, text=True, cwd=disk.path, check=True, capture_output=True
     )
     assert sh("fincore", "-n", "-o", "PAGES", *disk.path.glob("job.*")).split() == ["1"] * 3
+
+
+@pytest.mark.parametrize(("bs", "hit"), [(PAGE // 4, True), (PAGE, False)])
+def test_cold_reads_that_share_a_page(measure, disk, bs, hit):
+    row = measure(disk.path, f"size=4m bs={bs} fadvise_hint=random")
+    assert row["device_read_bytes"] >= row["io_bytes"]
+    assert ("cache-hit" in row["flags"]) == hit
 
 
 def test_writes_that_stay_in_the_cache(measure, disk):

@@ -11,6 +11,8 @@ _FACT_KEYS = {"Path": "path", "Flags": "flags"} | {
     for item in (*fields(HostFacts), *fields(TargetFacts))
     if item.metadata
 }
+# Older releases did not record these on every host. To learn one is no change.
+_ADDED_LATER = ("Link", "NUMA node", "Page size", "CPU")
 
 
 def circumstances(run: Run, host: Host, target: Target) -> dict[str, str]:
@@ -37,4 +39,5 @@ def differences(
         (fact, before.get(fact), after.get(fact))
         for fact in {**before, **after}
         if before.get(fact) != after.get(fact)
+        and (fact not in _ADDED_LATER or (fact in before and fact in after))
     ]

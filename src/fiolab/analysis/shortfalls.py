@@ -36,6 +36,9 @@ def _too_slow(result: Result, job: Workload) -> str | None:
     # Whatever a writing job reads is its verification, which fio does not pace.
     if result.direction == "read" and not job.read_share:
         return None
+    # It asked for its pauses too.
+    if job.seconds("thinktime", "us") and job.switch("rate_ignore_thinktime"):
+        return None
     share = _DELIVERED
     if job.options.get("rate_process") == "poisson" and result.io_count:
         # A few random arrivals fall short by chance.

@@ -1,6 +1,6 @@
 """Sets fio's account of a sample against the kernel's. docs/figures.md gives the rules."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +8,7 @@ from fiolab.analysis.shortfalls import shortfall_flags
 from fiolab.model.counters import Counters
 from fiolab.model.facts import HostFacts, TargetFacts
 from fiolab.model.result import Result
-from fiolab.model.totals import total
+from fiolab.model.totals import span, total
 from fiolab.model.workload import SYNCHRONOUS_ENGINES, Workload
 from fiolab.units import KIB, cpu_list
 
@@ -40,22 +40,12 @@ class Evidence:
     @cached_property
     def seconds(self) -> float:
         """The time in which there was I/O: the counters also span fio's idle start."""
-        return self._span(ramp=True)
+        return span(self.results, ramp=True)
 
     @property
     def measured_seconds(self) -> float:
         """The time in which there was I/O that fio counted."""
-        return self._span(ramp=False)
-
-    def _span(self, ramp: bool) -> float:
-        groups = [0.0]
-        seen = set()
-        for result, job in self._jobs:
-            if result.job not in seen and job.waits:
-                groups.append(0.0)
-            seen.add(result.job)
-            groups[-1] = max(groups[-1], result.runtime_s + (_ramp(job) if ramp else 0))
-        return sum(groups)
+        return span(self.results)
 
     def metrics(self) -> dict[str, float]:
         metrics: dict[str, float] = {}
@@ -82,10 +72,11 @@ class Evidence:
             if result.direction == "write"
         )
         verified = self.counters.device or (self._own and synced) or self.target.in_memory
+        from_memory = self.target.in_memory or self._fell_short() or self._shared_pages()
         saturated = self._saturated()
         contended = not saturated and self._contended()
         raised = {
-            "cache-hit": not cached and (self.target.in_memory or self._fell_short()),
+            "cache-hit": not cached and from_memory,
             "not-queued": self._not_queued(),
             "foreign-io": self._foreign(),
             "cpu-bound": saturated or contended,
@@ -117,6 +108,15 @@ class Evidence:
         witnesses = [self._own, device and (device.read_bytes, device.write_bytes)]
         read, written = _REACHED * self._moved("read"), _REACHED * self._moved("write")
         return any(seen[0] < read or seen[1] < written for seen in witnesses if seen)
+
+    def _shared_pages(self) -> bool:
+        """A read that is smaller than a page brings in its neighbours too, so the bytes agree."""
+        one_by_one = all(
+            job.rw == "randread" and not job.direct and job.options.get("fadvise_hint") == "random"
+            for _, job in self._jobs
+        )
+        device, asked = self.counters.device, sum(result.io_count or 0 for result in self.results)
+        return bool(one_by_one and device and device.reads < _REACHED * asked)
 
     def _not_queued(self) -> bool:
         # At any depth, it does the I/O in the call that submits it, which clat leaves out.
@@ -157,27 +157,29 @@ class Evidence:
         return others > max(_FOREIGN_SHARE * (read + written), _FOREIGN_BYTES)
 
     @cached_property
-    def _cpu_shares(self) -> list[tuple[float, int]]:
-        """For each job, the percent of a core that it used, and its number of clones."""
+    def _cpu_shares(self) -> list[tuple[float, Workload]]:
+        """The percent of a core that each job used."""
         return [
-            ((result.usr_percent or 0) + (result.sys_percent or 0), job.numjobs)
+            ((result.usr_percent or 0) + (result.sys_percent or 0), job)
             for result, job in self._jobs
             if result.runtime_s >= _SHORTEST_S / 2
         ]
 
+    def _cores(self, jobs: Iterable[Workload]) -> int:
+        """How many these jobs may use between them."""
+        pinned = [cpu_list(job.options.get("cpus_allowed", "")) for job in jobs]
+        every = len(self.host.usable_cpus) or self.host.cores or 2**20
+        return len({cpu for cpus in pinned for cpu in cpus}) if all(pinned) else every
+
     def _saturated(self) -> bool:
-        """A job used all the cores that it could."""
-        cores = len(self.host.usable_cpus) or self.host.cores or 2**20
-        for _, job in self._jobs:
-            if "cpus_allowed" in job.options:
-                cores = len(cpu_list(job.options["cpus_allowed"])) or cores
-        if any(used >= 100 * _BUSY * min(clones, cores) for used, clones in self._cpu_shares):
+        """A job used all the cores that it could, or several did between them."""
+        shares, full = self._cpu_shares, 100 * _BUSY
+        if any(used >= full * min(job.numjobs, self._cores([job])) for used, job in shares):
             return True
-        if len({result.job for result, _ in self._jobs}) == 1 or self.seconds < _SHORTEST_S / 2:
+        if len({result.job for result in self.results}) == 1 or not shares:
             return False
-        # Or several jobs did between them.
-        whole = total(self.results)
-        return (whole.usr_percent or 0) + (whole.sys_percent or 0) >= 100 * _BUSY * cores
+        whole, cores = total(self.results), self._cores(job for _, job in self._jobs)
+        return (whole.usr_percent or 0) + (whole.sys_percent or 0) >= full * cores
 
     def _contended(self) -> bool:
         """The host had no idle time, and fio needs enough for that to matter."""

@@ -4,7 +4,7 @@ from collections import Counter
 
 _ARM = "0x41"
 _CORTEX = """
-    c05=A5 c07=A7 c08=A8 c09=A9 c0d=A17 c0e=A17 c0f=A15 d01=A32 d03=A53 d04=A35 d05=A55 d07=A57
+    c05=A5 c07=A7 c08=A8 c09=A9 c0d=A17 c0e=A17 c0f=A15 d03=A53 d04=A35 d05=A55 d07=A57
     d08=A72 d09=A73 d0a=A75 d0b=A76 d0d=A77 d0e=A76AE d41=A78 d42=A78AE d44=X1 d46=A510 d47=A710
     d48=X2 d4b=A78C d4c=X1C d4d=A715 d4e=X3 d80=A520 d81=A720 d82=X4 d85=X925 d87=A725 d88=A520AE
     d89=A720AE
@@ -50,7 +50,7 @@ _NAMES = {
 def arm_cores(makers: list[str], parts: list[str]) -> str | None:
     """Such as `4 × Cortex-A55 + 4 × Cortex-A76`. A core that is not known keeps its numbers."""
     names = list(map(_name, makers or [_ARM] * len(parts), parts))
-    # Older runs have no makers. Other makers use the numbers of Arm's server cores for their own.
+    # Older runs have no makers. Others use the numbers of Arm's server cores for their own.
     if not makers and not all(name.startswith("Cortex") for name in names):
         return None
     return " + ".join(f"{count} × {name}" for name, count in Counter(names).items()) or None

@@ -33,7 +33,6 @@ def host_facts(readings: Readings) -> HostFacts:
     host = readings["host"]
     cpuinfo = [[part.strip() for part in line.split(":", 1)] for line in host.all("cpuinfo")]
     info = {pair[0]: pair[-1] for pair in cpuinfo}
-    memory = re.search(r"\d+", host.text("memory") or "")
     release = host.text("ro.build.version.release")
     named = (host.text("os") or "").partition("=")[2].strip("\"'")
     online = cpu_list(host.text("online") or "")
@@ -56,7 +55,8 @@ def host_facts(readings: Readings) -> HostFacts:
         cpu=arm_cores(listed("CPU implementer"), listed("CPU part")) or info.get("model name"),
         cores=len(online) or None,
         arch=host.text("arch"),
-        memory_bytes=int(memory[0]) * 1024 if memory else None,
+        memory_bytes=_kilobytes(host, "memory"),
+        page_bytes=_kilobytes(host, "page"),
         os=f"Android {release or ''}".strip() if host.text("android") else named or None,
         android_build=host.text("ro.build.fingerprint"),
         kernel=host.text("kernel"),
@@ -78,6 +78,10 @@ def host_facts(readings: Readings) -> HostFacts:
     _add_cpufreq(facts, {cpu: cpus[cpu] for cpu in online if cpu in cpus})
     add_sensors(facts, readings)
     return facts
+
+
+def _kilobytes(host: Section, key: str) -> int | None:
+    return int(found[0]) * 1024 if (found := re.search(r"\d+", host.text(key) or "")) else None
 
 
 def _joined(host: Section, *keys: str) -> str | None:

@@ -64,6 +64,7 @@ class HostFacts(_Facts):
     governor: str | None = _fact("Governor")
     arch: str | None = _fact("Architecture")
     memory_bytes: int | None = _fact("Memory")
+    page_bytes: int | None = _fact("Page size")
     os: str | None = _fact("System")
     android_build: str | None = _fact("Android build")
     kernel: str | None = _fact("Kernel")

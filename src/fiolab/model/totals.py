@@ -9,6 +9,8 @@ from fiolab.model.result import Result
 from fiolab.model.workload import Workload
 
 TOTAL = "total"
+# The value of a `new_group` that fiolab adds to get each job's own figures. It ends no total.
+SPLIT = "2"
 
 
 def reporting_groups(jobs: Iterable[tuple[str, Workload]]) -> list[list[str]]:
@@ -16,7 +18,8 @@ def reporting_groups(jobs: Iterable[tuple[str, Workload]]) -> list[list[str]]:
     groups: list[list[str]] = []
     joined: list[str] | None = None
     for name, job in jobs:
-        joined = None if job.waits else joined
+        if job.stonewall or job.options.get("new_group", "0") not in ("0", SPLIT):
+            joined = None
         if job.options.get("group_reporting", "0") == "0":
             groups.append([name])
         elif joined:
@@ -31,8 +34,8 @@ def totals(results: Sequence[Result], singles: bool) -> list[Result]:
     jobs = _by_job(results)
     found = []
     for names in reporting_groups((name, _options(own)) for name, own in jobs.items()):
-        parts = [result for name in names for result in jobs[name]]
-        if singles or names[1:] or (parts[1:] and not _verifies_after(parts)):
+        parts = [result for name in names for result in _without_verification(jobs[name])]
+        if singles or parts[1:]:
             found.append(total(parts))
     return found
 
@@ -42,7 +45,7 @@ def total(results: Sequence[Result]) -> Result:
     if len(results) == 1:
         return replace(results[0], direction="total")
     jobs = _by_job(results)
-    seconds = _span(jobs.values())
+    seconds = span(results)
 
     def spread(amounts: Iterable[tuple[float, float]]) -> float:
         return sum(rate * (lasted / seconds if seconds else 1) for rate, lasted in amounts)
@@ -71,25 +74,34 @@ def total(results: Sequence[Result]) -> Result:
 
 def job_seconds(own: Sequence[Result]) -> float:
     """How long one job ran, from its result in each direction."""
-    times = [result.runtime_s for result in own]
-    return sum(times) if _verifies_after(own) else max(times)
+    times, job = [result.runtime_s for result in own], _options(own)
+    return sum(times) if _only_writes(job) and "verify_backlog" not in job.options else max(times)
 
 
-def _verifies_after(own: Sequence[Result]) -> bool:
-    job = _options(own)
-    return job.rw in ("write", "randwrite") and "verify_backlog" not in job.options
-
-
-def _span(jobs: Iterable[Sequence[Result]]) -> float:
-    stages: list[list[tuple[float, float]]] = []
-    for own in jobs:
-        job, start = _options(own), 0.0
+def span(results: Sequence[Result], ramp: bool = False) -> float:
+    """The time in which the jobs did I/O that fio counted; with `ramp`, any I/O."""
+    stages: list[dict[str, tuple[float, float]]] = []
+    for name, own in _by_job(results).items():
+        job, delay, ramp_s = _options(own), 0.0, 0.0
         with suppress(ValueError):
-            start = job.seconds("startdelay") + job.seconds("ramp_time")
-        if job.waits or not stages:
-            stages.append([])
-        stages[-1].append((start, start + job_seconds(own)))
-    return sum(max(end for _, end in s) - min(start for start, _ in s) for s in stages)
+            delay, ramp_s = job.seconds("startdelay"), job.seconds("ramp_time")
+        if job.stonewall or not stages:
+            stages.append({})
+        _, awaited = stages[-1].get(job.options.get("wait_for", ""), (0, 0))
+        start = max(delay, awaited)
+        stages[-1][name] = start + (0 if ramp else ramp_s), start + ramp_s + job_seconds(own)
+    times = (list(zip(*stage.values(), strict=True)) for stage in stages)
+    return sum(max(ends) - min(starts) for starts, ends in times)
+
+
+def _only_writes(job: Workload) -> bool:
+    return job.rw in ("write", "randwrite")
+
+
+def _without_verification(own: list[Result]) -> list[Result]:
+    """What a writing job reads back is no part of its workload."""
+    writes = [result for result in own if result.direction != "read"]
+    return writes if writes and _only_writes(_options(own)) else own
 
 
 def _by_job(results: Sequence[Result]) -> dict[str, list[Result]]:

@@ -95,9 +95,9 @@ class Workload:
         return share if mix[-1] == "rwmixread" else 1 - share
 
     @property
-    def waits(self) -> bool:
-        """Whether it starts only after the jobs before it."""
-        return self.options.get("stonewall", "0") != "0" or "wait_for" in self.options
+    def stonewall(self) -> bool:
+        """Whether it starts only after all the jobs before it."""
+        return self.options.get("stonewall", "0") != "0"
 
     @property
     def only_reads(self) -> bool:

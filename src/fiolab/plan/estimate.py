@@ -44,7 +44,7 @@ def estimate(jobfile: JobFile, target: TargetFacts) -> Job:
     groups: list[list[tuple[float, float]]] = [[]]
     written, jobs = 0.0, jobfile.jobs()
     for name, job in jobs:
-        if job.waits:
+        if job.stonewall or "wait_for" in job.options:
             groups.append([])
         size = sum(files_of(name, job).values())
         seconds, moved = _cost(job, size, typical_speed(target))

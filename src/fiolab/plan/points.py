@@ -12,6 +12,7 @@ from fiolab.model.facts import HostFacts, TargetFacts
 from fiolab.model.manifest import ResolvedExperiment
 from fiolab.model.plan import REPEAT_SEED, SEED, Job, Setting
 from fiolab.model.record import Value
+from fiolab.model.totals import SPLIT
 from fiolab.model.workload import Workload
 from fiolab.plan import devices, jobfile
 from fiolab.plan.estimate import estimate
@@ -200,10 +201,14 @@ def _instrumented(measured: JobFile, cpus: list[int]) -> JobFile:
     )
     creates = any(job.switch("create_on_open") for job in jobs)
     grouped = [job for job in jobs if job.switch("group_reporting")]
+    shared: dict[str, str] = {}
     for section in measured.sections:
         # Or fio would report several jobs as one, under the first one's name.
         if grouped[1:] and section.name != "global":
-            section.set("new_group", "")
+            if (shared | section.options).get("new_group", "0") == "0":
+                section.set("new_group", SPLIT)
+        elif section.name == "global":
+            shared |= section.options
         if cpus and (section.name == "global" or "cpus_allowed" in section.options):
             section.set("cpus_allowed", ",".join(map(str, cpus)))
         # The next repeat needs the files that were laid out; they all go at the end.

@@ -7,6 +7,7 @@ from typing import Any
 
 from fiolab.model.chart import Chart
 from fiolab.model.record import Value
+from fiolab.model.totals import TOTAL
 from fiolab.report.answers import Answer
 from fiolab.report.estimates import metric_of
 from fiolab.report.sections import ReportSection
@@ -64,7 +65,11 @@ def fits(answer: Answer) -> list[dict[str, Any]]:
         {
             "target": subject.index,
             "workloads": sorted(
-                chosen_workloads(answer.section, _single(spec.where) | dict(slope.case))
+                index
+                for index in chosen_workloads(
+                    answer.section, _single(spec.where) | dict(slope.case)
+                )
+                if spec.on_totals or answer.section.workloads[index]["direction"] != TOTAL
             ),
             "metric": finding.metric,
             "x": spec.x,
@@ -90,6 +95,7 @@ def chosen_workloads(section: ReportSection, where: Mapping[str, Value]) -> set[
         index
         for index, workload in enumerate(section.workloads)
         if all(workload.get(name) == value for name, value in wanted.items())
+        and (index not in section.repeated or "direction" in wanted)
     }
 
 

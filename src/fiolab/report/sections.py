@@ -59,6 +59,13 @@ class ReportSection:
         self.workloads: list[dict[str, Value]] = [
             {**m.dimensions, "definition": workload.definition} for workload, m in examples.items()
         ]
+        # Totals of a single job and direction, which only a chart of totals needs.
+        self.repeated = {
+            position[workload]
+            for workload, m in examples.items()
+            if workload.direction == TOTAL
+            and all(row.job != workload.job for row in m.rows[0].sample.totals())
+        }
         # The dimensions that tell the workloads apart.
         self.dimensions = varying(list(examples.values()))
         planned = {s.definition for r in runs if r.manifest.scale for s in r.samples}

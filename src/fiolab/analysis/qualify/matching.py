@@ -134,7 +134,9 @@ def _alike(
         sound = (sample for sample in samples if sample.status == "ok")
         each = (s.totals(singles=True) if subject.direction == TOTAL else s.rows() for s in sound)
         for row in (row for own in each for row in own):
-            if row.direction == subject.direction and job in (None, row.job):
+            # The options of a group's total are only those of its first job.
+            one_job = any(result.job == row.job for result in row.sample.results)
+            if row.direction == subject.direction and (row.job == job if job else one_job):
                 by_job.setdefault(row.job, []).append(row)
         if job and not any(sample.status == "ok" for sample in samples):
             if other := _differences(subject, _presumed_options(subject, samples[0])):

@@ -178,9 +178,11 @@ class _Peers:
     def _mean(limit: Limit, device: Device) -> _Figure | None:
         assert limit.subject
         found = device.matches(limit.subject)
-        sound = (
-            [] if isinstance(found, str) else [m for m in found if not checks.objection(m.samples)]
-        )
+        sound = [
+            match
+            for match in ([] if isinstance(found, str) else found)
+            if not (checks.objection(match.samples) or checks.underloaded(match.samples))
+        ]
         values = [value for match in sound for value in checks.figures(limit, match)]
         if not values:
             return None
