@@ -81,6 +81,7 @@ def flags(
         ({"rate_iops": ",5000", "rw": "randrw"}, []),
         ({"rate_iops": "1090", "rate_process": "poisson"}, []),
         ({"rate_iops": "1200", "rate_process": "poisson"}, ["rate-missed"]),
+        ({"direction": "write", "device": (0, 100), "own": (0, 100), "rate": "200m"}, []),
         ({"rate": "200m"}, ["rate-missed"]),
         ({"rate": "200m", "rw": "write", "verify": "md5"}, []),
         ({"time_based": "", "runtime": "1"}, []),

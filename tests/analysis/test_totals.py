@@ -58,9 +58,25 @@ def test_a_limit_with_no_direction_stays_on_each_and_says_so(tmp_path):
         ([job("a", 100), job("b", 300)], 400, 1),
         ([job("a", 100), job("b", 300, stonewall="")], 200, 2),
         ([job("a", 100), job("b", 300, startdelay="3")], 100, 4),
-        ([job("a", 100, rw="write"), job("a", 300, "write", rw="write")], 200, 2),
+        (
+            [
+                job("a", 100, rw="write", verify="md5"),
+                job("a", 300, "write", rw="write", verify="md5"),
+            ],
+            200,
+            2,
+        ),
+        ([job("a", 100, rw="write"), job("a", 300, "write", rw="write")], 400, 1),
+        ([replace(job("a", 100), iops=0, runtime_s=0), job("b", 300)], 400, 1),
     ],
-    ids=["together", "in turn", "delayed", "written and then verified"],
+    ids=[
+        "together",
+        "in turn",
+        "delayed",
+        "then verified",
+        "an imported group",
+        "too quick to time",
+    ],
 )
 def test_only_what_ran_at_once_adds_up(results, iops, seconds):
     whole = total(results)
@@ -104,7 +120,10 @@ def test_a_job_that_waits_for_one_other_runs_beside_the_rest():
 
 
 def test_verifying_reads_are_no_part_of_a_writers_total():
-    results = [job("a", 9000, rw="randwrite"), job("a", 1850, "write", rw="randwrite")]
+    results = [
+        job("a", 9000, rw="randwrite", verify="md5"),
+        job("a", 1850, "write", rw="randwrite", verify="md5"),
+    ]
     assert totals(results, singles=False) == []
     assert [result.iops for result in totals(results, singles=True)] == [1850]
 

@@ -30,7 +30,7 @@ def test_targets_take_both_forms_and_keep_their_names_under_target():
         ({"fiolab_targets": [{"path": "/a", "busy_watts": 2}]}, "needs idle_watts"),
         *(
             ({"fiolab_targets": [{"path": "/a", "smartctl_device": typed}]}, "smartctl's -d")
-            for typed in (["megaraid", 0], "sat; reboot", "-x", "sat *", True, None)
+            for typed in (["megaraid", 0], "sat; reboot", "-x", "sat *", True, None, "megaraid,N")
         ),
         ({"fiolab_labels": {"country": False}}, "Put its value in quotes"),
         ({"fiolab_labels": {"firmware": 1.1}}, "Put its value in quotes"),
@@ -60,6 +60,7 @@ def test_a_date_is_a_label_and_other_tools_keep_their_variables():
     ("typed", "read"),
     [
         ("-d sat", ["sat"]),
+        ("MegaRAID, 0", ["megaraid,0"]),
         (["sat+megaraid,0", "hpt,1/2/1", "3ware,4"], ["sat+megaraid,0", "hpt,1/2/1", "3ware,4"]),
     ],
 )

@@ -33,8 +33,8 @@ def missed_rate(result: Result) -> str | None:
 
 
 def _too_slow(result: Result, job: Workload) -> str | None:
-    # Whatever a writing job reads is its verification, which fio does not pace.
-    if result.direction == "read" and not job.read_share:
+    # I/O in another direction is its verification, or that of another job in an imported group.
+    if job.read_share == {"read": 0, "write": 1}.get(result.direction):
         return None
     # It asked for its pauses too.
     if job.seconds("thinktime", "us") and job.switch("rate_ignore_thinktime"):

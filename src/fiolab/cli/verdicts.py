@@ -68,6 +68,8 @@ def show_limits(profile: Profile) -> None:
     say()
     table([f"Limit (version {profile.version})", "Needs", ""], rows)
     say()
+    for flag in dict.fromkeys(flag for x in profile.limits for flag in x.accept_flags):
+        say(f"Samples that are flagged {flag} may pass.")
     paragraph(words.provenance(profile), style="dim")
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any
 
 from fiolab.collect.readings import Section
@@ -64,13 +65,16 @@ def why_no_health(target: Section) -> list[str]:
 
 def _why_silent(report: dict[str, Any]) -> str:
     own = report.get("smartctl", {})
-    disk = str((own.get("argv") or ["the disk"])[-1]).rpartition("/")[2]
+    argv = [str(word) for word in own.get("argv") or ["the disk"]]
+    given = dict(pairwise(argv)).get("-d", "auto")
+    disk = argv[-1].rpartition("/")[2] + (f" as {given}" if given != "auto" else "")
     said = " ".join(" ".join(m.get("string", "") for m in own.get("messages", [])).split())
     if re.search(r"is in (STANDBY|SLEEP)", said):
         return f"{disk} was asleep, and was not woken to read its health."
     if re.search("Permission denied|not permitted", said):
         return f"the health of {disk} can be read only by root. Use --become."
     advice = "Behind a RAID controller or a USB bridge, set the target's smartctl_device."
+    advice = advice if given == "auto" else "Check the target's smartctl_device."
     if said:
         return f"smartctl cannot read {disk} ({said.rstrip('.')}). {advice}"
     return f"{disk} has no SMART data. {advice}"

@@ -22,6 +22,10 @@ from fiolab.utf8 import require_utf8
 _KNOWN = [f"fiolab_{name}" for name in (*HOST_VARIABLES, *PLAY_VARIABLES)]
 _READ = ["group_names", *(f"fiolab_{name}" for name in HOST_VARIABLES)]
 _TARGET_KEYS = tuple(TargetEntry.model_fields)
+_SMARTCTL_FORM = (
+    """what smartctl's -d does, in quotes: "sat", "megaraid,0", or for two disks """
+    """["megaraid,0", "megaraid,1"]."""
+)
 
 
 @dataclass
@@ -112,6 +116,9 @@ class Mistake(FiolabError):
 def host_entry(name: str, variables: Mapping[str, Any], paths: Sequence[str] = ()) -> HostEntry:
     """`paths` come from `--target`, and replace the inventory's targets."""
     for key in variables:
+        if key == "fiolab_smartctl_device":
+            example = '{"path": "/mnt/a", "smartctl_device": "sat"}'
+            raise Mistake(key, f"smartctl_device belongs to a target in fiolab_targets: {example}.")
         if key not in _KNOWN and _meant_for_fiolab(key):
             raise Mistake(key, f"unknown variable '{key}'. {suggest(key, _KNOWN)}")
     variables = {key: _look_up(variables, key) for key in variables if key in _READ}
@@ -192,6 +199,8 @@ def _target(item: object) -> TargetEntry:
     if not isinstance(item, Mapping):
         item = {"path": item}
     for key in item:
+        if "smartctl_device" in item and str(key).isdecimal():
+            raise Mistake("smartctl_device", f"smartctl_device takes {_SMARTCTL_FORM}")
         if key not in _TARGET_KEYS:
             raise Mistake(key, f"a target has no key '{key}'. {suggest(key, _TARGET_KEYS)}")
     if "path" not in item:
@@ -217,16 +226,12 @@ def _target(item: object) -> TargetEntry:
 
 
 def _smartctl_type(value: object) -> str:
-    typed = re.sub(r"^(-d|--device)[ =]\s*", "", str(value).strip())
+    typed = re.sub(r"^(-d|--device)[ =]\s*|(?<=,) +", "", str(value).strip().lower())
     # Between YAML's brackets a comma ends the value, which leaves a bare controller or number.
-    if not re.fullmatch(r"(?!megaraid$|cciss$|3ware$)\d?[a-z]\w*([,+/][\w-]+)*", typed) or (
-        not isinstance(value, str)
-    ):
-        raise Mistake(
-            "smartctl_device",
-            f"smartctl_device takes what smartctl's -d does, not {value!r}. Write it in quotes, "
-            """such as "sat", or ["megaraid,0", "megaraid,1"] for two disks.""",
-        )
+    lacks_its_disk = re.search(r"(megaraid|cciss|3ware|areca)(?!,[\d/]+$)", typed)
+    well_formed = re.fullmatch(r"\d?[a-z]\w*([,+/][\w-]+)*", typed)
+    if lacks_its_disk or not well_formed or not isinstance(value, str):
+        raise Mistake("smartctl_device", f"smartctl_device takes {_SMARTCTL_FORM}")
     return typed
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from fiolab.model.merge import known_sum, merge_latency
+from fiolab.model.profile import verifies
 from fiolab.model.result import Result
 from fiolab.model.workload import Workload
 
@@ -50,6 +51,10 @@ def total(results: Sequence[Result]) -> Result:
     def spread(amounts: Iterable[tuple[float, float]]) -> float:
         return sum(rate * (lasted / seconds if seconds else 1) for rate, lasted in amounts)
 
+    def timed(rate: float, amount: int, lasted: float) -> tuple[float, float]:
+        """fio gives no rate for I/O that took under a millisecond."""
+        return (rate, lasted) if lasted or not seconds else (amount, 1)
+
     def cpu(kind: str) -> float | None:
         shares = [(getattr(own[0], kind), job_seconds(own)) for own in jobs.values()]
         return None if any(share is None for share, _ in shares) else spread(shares)
@@ -58,8 +63,8 @@ def total(results: Sequence[Result]) -> Result:
     return Result(
         job="+".join(jobs),
         direction="total",
-        iops=spread((result.iops, result.runtime_s) for result in results),
-        bytes_per_s=spread((result.bytes_per_s, result.runtime_s) for result in results),
+        iops=spread(timed(r.iops, r.io_count or 0, r.runtime_s) for r in results),
+        bytes_per_s=spread(timed(r.bytes_per_s, r.io_bytes, r.runtime_s) for r in results),
         io_bytes=sum(result.io_bytes for result in results),
         io_count=known_sum(result.io_count for result in results),
         runtime_s=seconds,
@@ -75,7 +80,11 @@ def total(results: Sequence[Result]) -> Result:
 def job_seconds(own: Sequence[Result]) -> float:
     """How long one job ran, from its result in each direction."""
     times, job = [result.runtime_s for result in own], _options(own)
-    return sum(times) if _only_writes(job) and "verify_backlog" not in job.options else max(times)
+    return (
+        sum(times)
+        if _writes_and_verifies(job) and "verify_backlog" not in job.options
+        else max(times)
+    )
 
 
 def span(results: Sequence[Result], ramp: bool = False) -> float:
@@ -94,14 +103,14 @@ def span(results: Sequence[Result], ramp: bool = False) -> float:
     return sum(max(ends) - min(starts) for starts, ends in times)
 
 
-def _only_writes(job: Workload) -> bool:
-    return job.rw in ("write", "randwrite")
+def _writes_and_verifies(job: Workload) -> bool:
+    return job.rw in ("write", "randwrite") and verifies(job.options)
 
 
 def _without_verification(own: list[Result]) -> list[Result]:
     """What a writing job reads back is no part of its workload."""
     writes = [result for result in own if result.direction != "read"]
-    return writes if writes and _only_writes(_options(own)) else own
+    return writes if writes and _writes_and_verifies(_options(own)) else own
 
 
 def _by_job(results: Sequence[Result]) -> dict[str, list[Result]]:

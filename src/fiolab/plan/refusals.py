@@ -71,14 +71,14 @@ def refusal(
 
 def _too_much(target: TargetEntry, facts: TargetFacts, written: int, limit: int) -> str:
     wear = ""
-    if facts.capacity_bytes:
+    if facts.capacity_bytes and written >= facts.capacity_bytes / 10:
         wear = f", which is {units.format_number(written / facts.capacity_bytes)} drive writes"
     # Twice the estimate, since a faster device writes more in a timed job.
     unit, name = next(u for u in _SIZE_UNITS if u[0] <= max(written, units.MIB))
     enough = f"{math.ceil(2 * written / unit)}{name}"
     return (
         f"the plan would write about {units.format_size(written)} to {target.path}{wear}. That is "
-        f"over the limit of {units.format_size(limit)}. To accept that wear, with room for a "
+        f"over the limit of {units.format_size(limit)}. To allow it, with room for a "
         f"faster device, raise --max-written: `--max-written {enough}`."
     )
 

@@ -205,4 +205,6 @@ def _name(
         if any(c.dimensions.get(name) != value for c in kin):
             words.append(_show(own, name))
             kin = [c for c in kin if c.dimensions.get(name) == value]
+    if own.subject.direction == TOTAL and not limit.name:
+        words.append(TOTAL)
     return (limit.name or label) + (f" ({' '.join(words)})" if words else "")

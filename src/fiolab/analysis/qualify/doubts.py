@@ -56,6 +56,9 @@ def remarks(limits: list[Limit], checks: list[Check], device: Device) -> list[st
     facts, said = device.target.facts, list[str]()
     if any(not limit.subject for limit in limits):
         said += facts.health_gaps
+    accepted = {flag for limit in limits for flag in limit.accept_flags}
+    for flag in accepted & {flag for check in checks for flag in check.flags}:
+        said.append(f"The profile lets samples that are flagged {flag} pass.")
     measured = [check for check in checks if check.subject and check.value is not None]
     if any(check.outcome != "pass" for check in measured):
         said += facts.link_limits

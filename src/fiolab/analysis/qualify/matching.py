@@ -114,6 +114,9 @@ def matches(
     if found := _alike(subject, own, misses, subject.job):
         for match in found:
             match.notes = _other_values(subject, match.samples[0], experiments)
+            if early := [row for row in match.rows if "ended-early" in row.sample.flags]:
+                least = min(row.metrics["runtime_s"] for row in early)
+                match.notes.append(f"ended early: ran for {units.format_number(least)} s")
         return found
     if subject.portable and (found := _alike(subject, every, misses, None)):
         return found
