@@ -156,6 +156,12 @@ def test_appended_runs_are_repeats(form, tmp_path):
     assert [len(output.entries) for output in parse_outputs("".join(texts))] == [2, 2]
 
 
+def test_terse_repeats_with_equal_disk_statistics_are_not_added_up(printed):
+    last = [line.split(";")[:121] for line in printed["status"]["terse"].splitlines()[-2:]]
+    text = "".join(";".join(fields) + ";vda;16;0;0;0;3;0;3;0.00%\n" for fields in last)
+    assert [len(output.entries) for output in parse_outputs(text * 2)] == [2, 2]
+
+
 def test_terse_reports_are_told_apart_without_disk_statistics(printed):
     lines = [";".join(line.split(";")[:121]) for line in printed["status"]["terse"].splitlines()]
     assert len(lines) > 2

@@ -64,7 +64,13 @@ def _split(lines: list[Line]) -> list[list[Line]]:
     # Shares are rough in the reports of a busy host, so growth decides first.
     series = [s for s in splits[1:] if _is_series(s)]
     busy_disk = any(field not in ("0", "0.00%") for field in lines[0].disks[1:])
-    if not series and (busy_disk or lines[-1].entry.group or not any(x.share for x in lines)):
+    # Throttled repeats can have the very same statistics. Rough shares do not add up twice over.
+    wholes = [s for s in splits[1:] if s[0][1:] and all(_miss(report) < 15 for report in s)]
+    if (
+        not series
+        and not wholes
+        and (busy_disk or lines[-1].entry.group or not any(x.share for x in lines))
+    ):
         return [lines]
     # The lines of one group have 100% of its bandwidth together.
     return min(series or splits, key=lambda split: sum(map(_miss, split)) / len(split))
