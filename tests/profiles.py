@@ -3,12 +3,14 @@
 import itertools
 from functools import cache
 
+from fiolab.analysis.qualify.verdict import judge
 from fiolab.engine.request import RunRequest
 from fiolab.engine.strategies import revise
 from fiolab.model.run import Sample
 from fiolab.plan import jobfile
 from fiolab.plan.points import expected_params, ordinary
 from fiolab.plan.templates import Templates
+from fiolab.spec.limits import read_profile
 from tests.synthetic import make_result, make_run
 
 READS = "{experiment: sweep, set: {rw: randread}}"
@@ -62,3 +64,9 @@ def profile_run(what, iops=1000.0, hosts=1, count=None, **asked):
 def revised(run):
     """The new count of repeats of each point that the strategies would change."""
     return {key: revision.repeats for key, revision in revise(run).items()}
+
+
+def only(run, profile=None):
+    (target,) = judge(run, profile and read_profile(profile)).targets
+    (check,) = target.checks
+    return check

@@ -8,13 +8,11 @@ from fiolab.analysis.findings.qualification import qualification_findings
 from fiolab.analysis.qualify.verdict import judge
 from fiolab.collect.health import health_metrics
 from fiolab.collect.readings import Readings
-from fiolab.engine.strategies import is_fixed
 from fiolab.errors import Exit
 from fiolab.report import verdicts as words
 from fiolab.spec import catalog
 from fiolab.spec.limits import read_profile
-from tests.profiles import profile_run, revised, write_profile
-from tests.simulations import qualify as simulation
+from tests.profiles import only, profile_run, revised, write_profile
 from tests.synthetic import make_host, spoil
 
 NEAR = [900, 1100, 950, 1080, 1020]
@@ -23,12 +21,6 @@ NEAR = [900, 1100, 950, 1080, 1020]
 @pytest.fixture
 def floor(tmp_path):
     return write_profile(tmp_path, "require: iops >= 1000")
-
-
-def only(run, profile=None):
-    (target,) = judge(run, profile and read_profile(profile)).targets
-    (check,) = target.checks
-    return check
 
 
 @pytest.mark.parametrize(
@@ -236,53 +228,6 @@ def test_corruption_fails_a_target_whatever_was_asked(what):
     run.samples[0].evidence = {"first_bad_offset": 8192}
     target = judge(run).targets[0]
     assert [c.first_bad_offset for c in target.checks if c.outcome == "fail"] == [8192]
-
-
-def test_only_the_undecided_point_earns_more_up_to_the_cap():
-    def iops(host, params, repeat):
-        return 1500 + 100 * (-1) ** repeat if params["rw"] == "randread" else 10**4
-
-    steps = [revised(profile_run("sd-a1", iops, count=count)) for count in (5, 10, 20, 40)]
-    assert [list(step.values()) for step in steps] == [[10], [20], [40], []]
-    ((target, (experiment, params)),) = steps[0]
-    assert (target, experiment, dict(params)["rw"]) == ("/data", "sd-card", "randread")
-
-
-def test_precision_repeats_only_the_noisy_point():
-    def iops(host, params, repeat):
-        return 1000 + (100 if params["rw"] == "randread" else 1) * (-1) ** repeat
-
-    run = profile_run("sweep", iops, precision=0.03)
-    assert {dict(key[1].params)["rw"]: n for key, n in revised(run).items()} == {"randread": 10}
-    assert not is_fixed(run.manifest)
-    assert is_fixed(profile_run("sweep").manifest)
-    assert revised(profile_run("sustained-write", precision=0.03)) == {}
-
-
-def test_the_simulation_follows_what_a_run_does(floor):
-    run = profile_run(floor, count=40)
-    every = run.samples
-    for values in (1020 * simulation.normal(np.random.default_rng(0), 30)).tolist():
-        for sample, value in zip(every, values, strict=True):
-            sample.results = (replace(sample.results[0], iops=value),)
-        run.samples = every[:5]
-        while more := revised(run):
-            run.samples = every[: max(more.values())]
-        outcome, interval = simulation.qualify(values)
-        assert (only(run).outcome, only(run).low) == (outcome, interval.low)
-
-
-def test_extra_repeats_buy_no_pass():
-    rates = simulation.verdicts(simulation.JUST_BELOW, trials=4000)
-    assert rates.passed < 0.03
-    assert rates.covered >= 0.95
-    assert simulation.verdicts(1.05, trials=500).passed > 0.99
-
-
-def test_precision_costs_less_than_a_fixed_count():
-    found = simulation.precision(trials=2000)
-    assert found.samples <= 0.6 * found.fixed_half
-    assert found.reached > 0.995
 
 
 @pytest.mark.parametrize(("count", "outcome"), [(2, "inconclusive"), (40, "pass")])

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 from tests.needs import need, need_program, need_root
@@ -14,6 +15,21 @@ def sh(*command, check=True):
     done = subprocess.run([program, *map(str, command[1:])], capture_output=True, text=True)
     assert done.returncode == 0 or not check, f"{command}: {done.stderr}"
     return done.stdout.strip()
+
+
+@contextmanager
+def fuse_mount(folder):
+    need_root()
+    mount, image = Path(folder) / "fuse", Path(folder) / "image"
+    mount.mkdir()
+    with image.open("wb") as file:
+        file.truncate(128 * MIB)
+    sh("mkfs.ext4", image)
+    sh("fuse2fs", image, mount)
+    try:
+        yield mount
+    finally:
+        sh("umount", mount)
 
 
 class LoopDisk:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 
 from tests.hosts import inventory, local, plan_for, rows
-from tests.lab.loop import LoopDisk, sh
+from tests.lab.loop import LoopDisk, fuse_mount, sh
 
 pytestmark = [pytest.mark.lab, pytest.mark.alone]
 PAGE = os.sysconf("SC_PAGESIZE")
@@ -143,12 +143,5 @@ def test_a_device_that_does_not_count_leaves_fios_own_counters(measure, disk):
 
 
 def test_fuse_is_unverified(measure, tmp_path):
-    (mount := tmp_path / "fuse").mkdir()
-    with (tmp_path / "image").open("wb") as image:
-        image.truncate(128 << 20)
-    sh("mkfs.ext4", tmp_path / "image")
-    sh("fuse2fs", tmp_path / "image", mount)
-    try:
+    with fuse_mount(tmp_path) as mount:
         assert "unverified" in measure(mount, TIMED)["flags"]
-    finally:
-        sh("umount", mount)

@@ -12,7 +12,7 @@ import pytest
 from fiolab.analysis.findings.qualification import qualification_findings
 from fiolab.analysis.qualify.verdict import judge
 from fiolab.collect.load import load_run
-from tests.lab.loop import MIB, LoopDisk, sh
+from tests.lab.loop import MIB, LoopDisk, fuse_mount, sh
 from tests.needs import need_program, need_root
 from tests.profiles import write_profile
 
@@ -76,18 +76,10 @@ def test_tmpfs_does_not_pass(run, tmp_path):
 
 
 def test_fuse_passes_only_if_the_profile_accepts_it(run, fiolab, tmp_path):
-    need_root()
-    (mount := tmp_path / "fuse").mkdir()
-    with (tmp_path / "image").open("wb") as image:
-        image.truncate(128 << 20)
-    sh("mkfs.ext4", tmp_path / "image")
-    sh("fuse2fs", tmp_path / "image", mount)
     reads = "{experiment: sweep, set: {rw: randread, size: 8m, runtime: 0.25, direct: false}}"
     strict = write_profile(tmp_path, "require: io_bytes >= 1", experiments=reads)
-    try:
+    with fuse_mount(tmp_path) as mount:
         said, _ = run(strict, "--target", mount, code=3)
-    finally:
-        sh("umount", mount)
     assert "accept_flags" in said
     strict.write_text(f"{strict.read_text()}accept_flags: [unverified]\n")
     assert "unverified" in fiolab("qualify", "run", "--profile", strict).stdout

@@ -29,8 +29,7 @@ def next_count(manifest: Manifest, samples: list[Sample]) -> int | None:
 def _undecided(manifest: Manifest, device: Device) -> Iterator[tuple[list[Sample], str]]:
     profile = manifest.profile
     for limit in profile.limits_for(device.host.groups, device.model) if profile else ():
-        found = device.matches(limit.subject) if limit.subject and limit.on_figure else []
-        for match in [] if isinstance(found, str) else found:
+        for match in device.found(limit.subject) if limit.subject and limit.on_figure else []:
             looks = looks_at(manifest, match.samples[0].experiment)
             values = checks.figures(limit, match)
             if len(values) < len(match.samples) or match.samples[0].experiment in device.rounds:

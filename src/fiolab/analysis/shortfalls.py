@@ -44,9 +44,7 @@ def _too_slow(result: Result, job: Workload) -> str | None:
         # A few random arrivals fall short by chance.
         share = min(share, 1 - 3 / math.sqrt(result.io_count))
     clones = 1 if job.options.get("numjobs") == UNKNOWN else job.numjobs
-    directions: list[str] = [result.direction]
-    if result.direction == "mixed":
-        directions = ["read"] * (job.read_share > 0) + ["write"] * (job.read_share < 1)
+    directions = job.directions if result.direction == "mixed" else [result.direction]
     for option, got, words in (
         ("rate_iops", result.iops, lambda iops: f"{units.format_number(iops)} IOPS"),
         ("rate", result.bytes_per_s, units.format_rate),
@@ -58,12 +56,13 @@ def _too_slow(result: Result, job: Workload) -> str | None:
 
 
 def _too_late(result: Result, job: Workload) -> str | None:
-    target = job.seconds("latency_target", "us") * 1e9
+    if not (target := job.seconds("latency_target", "us") * 1e9):
+        return None
     percent = float(job.options.get("latency_percentile", 100))
     each = (
         x.max_ns if percent == 100 else x.percentile(percent) for x in (result.clat, result.lat)
     )
-    if target and (got := next(filter(None, each), 0)) > target * _A_BIN:
+    if (got := next(filter(None, each), 0)) > target * _A_BIN:
         took, allowed = map(units.format_latency, (got, target))
         return f"the job's p{percent:g} latency was {took}, over its latency_target of {allowed}"
     return None

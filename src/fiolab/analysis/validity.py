@@ -8,7 +8,7 @@ from fiolab.analysis.shortfalls import shortfall_flags
 from fiolab.model.counters import Counters
 from fiolab.model.facts import HostFacts, TargetFacts
 from fiolab.model.result import Result
-from fiolab.model.totals import span, total
+from fiolab.model.totals import cpu_share, span
 from fiolab.model.workload import SYNCHRONOUS_ENGINES, Workload
 from fiolab.units import KIB, cpu_list
 
@@ -178,8 +178,8 @@ class Evidence:
             return True
         if len({result.job for result in self.results}) == 1 or not shares:
             return False
-        whole, cores = total(self.results), self._cores(job for _, job in self._jobs)
-        return (whole.usr_percent or 0) + (whole.sys_percent or 0) >= full * cores
+        together = sum(cpu_share(self.results, k) or 0 for k in ("usr_percent", "sys_percent"))
+        return together >= full * self._cores(job for _, job in self._jobs)
 
     def _contended(self) -> bool:
         """The host had no idle time, and fio needs enough for that to matter."""

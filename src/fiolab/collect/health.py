@@ -11,6 +11,7 @@ from fiolab.collect.readings import Section
 _Figures = Iterator[tuple[str, Any]]
 
 _WEAR = "health_wear_percent"
+_NEEDS_ROOT = "can be read only by root. Use --become."
 _LOWER_IS_WORSE = ("health_spare_percent", "health_passed")
 # By number, with what the name must match, since some makers count other things there. One bad
 # sector can be in all three counts of errors, so the largest is taken and not their sum.
@@ -50,7 +51,7 @@ def why_no_health(target: Section) -> list[str]:
     causes = [
         f"the health of {', '.join(dict.fromkeys(disks))} {cause}"
         for key, cause in (
-            ("health_denied", "can be read only by root. Use --become."),
+            ("health_denied", _NEEDS_ROOT),
             ("health_no_tool", "needs smartctl 7.0 or later. Install smartmontools."),
         )
         if (disks := target.all(key))
@@ -72,7 +73,7 @@ def _why_silent(report: dict[str, Any]) -> str:
     if re.search(r"is in (STANDBY|SLEEP)", said):
         return f"{disk} was asleep, and was not woken to read its health."
     if re.search("Permission denied|not permitted", said):
-        return f"the health of {disk} can be read only by root. Use --become."
+        return f"the health of {disk} {_NEEDS_ROOT}"
     advice = "Behind a RAID controller or a USB bridge, set the target's smartctl_device."
     advice = advice if given == "auto" else "Check the target's smartctl_device."
     if said:

@@ -21,12 +21,13 @@ def merge_results(clones: Sequence[Sequence[Result]], job: str) -> list[Result]:
     usr = _weighted_sum([first.usr_percent for first, _ in spans], weights)
     system = _weighted_sum([first.sys_percent for first, _ in spans], weights)
     return [
-        replace(_merge(parts), job=job, usr_percent=usr, sys_percent=system)
+        replace(merge(parts), job=job, usr_percent=usr, sys_percent=system)
         for parts in directions.values()
     ]
 
 
-def _merge(parts: list[Result]) -> Result:
+def merge(parts: Sequence[Result]) -> Result:
+    """As if they began together. The name, options and CPU shares are the first one's."""
     longest = max(part.runtime_s for part in parts)
     shares = [part.runtime_s / longest if longest else 1.0 for part in parts]
     counts = [part.io_count or part.iops * part.runtime_s for part in parts]
@@ -35,15 +36,15 @@ def _merge(parts: list[Result]) -> Result:
         iops=sum(part.iops * share for part, share in zip(parts, shares, strict=True)),
         bytes_per_s=sum(p.bytes_per_s * share for p, share in zip(parts, shares, strict=True)),
         io_bytes=sum(part.io_bytes for part in parts),
-        io_count=known_sum(part.io_count for part in parts),
+        io_count=_total(part.io_count for part in parts),
         runtime_s=longest,
-        clat=merge_latency([part.clat for part in parts], counts),
-        lat=merge_latency([part.lat for part in parts], counts),
-        sync=merge_latency([part.sync for part in parts], counts),
+        clat=_merge_latency([part.clat for part in parts], counts),
+        lat=_merge_latency([part.lat for part in parts], counts),
+        sync=_merge_latency([part.sync for part in parts], counts),
     )
 
 
-def merge_latency(parts: list[Latency], io_counts: list[float]) -> Latency:
+def _merge_latency(parts: list[Latency], io_counts: list[float]) -> Latency:
     measured = [
         (part, part.mean_ns, part.count or count or 1)
         for part, count in zip(parts, io_counts, strict=True)
@@ -57,7 +58,7 @@ def merge_latency(parts: list[Latency], io_counts: list[float]) -> Latency:
     return Latency(
         mean_ns=sum(mean * n for _, mean, n in measured) / sum(n for _, _, n in measured),
         max_ns=max((part.max_ns for part in parts if part.max_ns is not None), default=None),
-        count=known_sum(part.count for part in parts),
+        count=_total(part.count for part in parts),
         percentiles={} if merged else _agreed(parts),
         histogram=merged,
     )
@@ -69,7 +70,7 @@ def _agreed(parts: list[Latency]) -> dict[float, float]:
     return dict(sorted(set(first).intersection(*others)))
 
 
-def known_sum(counts: Iterable[int | None]) -> int | None:
+def _total(counts: Iterable[int | None]) -> int | None:
     total = 0
     for count in counts:
         if count is None:

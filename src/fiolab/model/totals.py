@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from fiolab.model.merge import known_sum, merge_latency
+from fiolab.model.merge import merge
 from fiolab.model.profile import verifies
 from fiolab.model.result import Result
 from fiolab.model.workload import Workload
@@ -45,36 +45,35 @@ def total(results: Sequence[Result]) -> Result:
     """All of their I/O, over the time from the first one's start to the last one's end."""
     if len(results) == 1:
         return replace(results[0], direction="total")
-    jobs = _by_job(results)
     seconds = span(results)
-
-    def spread(amounts: Iterable[tuple[float, float]]) -> float:
-        return sum(rate * (lasted / seconds if seconds else 1) for rate, lasted in amounts)
 
     def timed(rate: float, amount: int, lasted: float) -> tuple[float, float]:
         """fio gives no rate for I/O that took under a millisecond."""
         return (rate, lasted) if lasted or not seconds else (amount, 1)
 
-    def cpu(kind: str) -> float | None:
-        shares = [(getattr(own[0], kind), job_seconds(own)) for own in jobs.values()]
-        return None if any(share is None for share, _ in shares) else spread(shares)
-
-    counts = [result.io_count or result.iops * result.runtime_s for result in results]
-    return Result(
-        job="+".join(jobs),
+    return replace(
+        merge(results),
+        job="+".join(_by_job(results)),
         direction="total",
-        iops=spread(timed(r.iops, r.io_count or 0, r.runtime_s) for r in results),
-        bytes_per_s=spread(timed(r.bytes_per_s, r.io_bytes, r.runtime_s) for r in results),
-        io_bytes=sum(result.io_bytes for result in results),
-        io_count=known_sum(result.io_count for result in results),
+        iops=_spread(seconds, (timed(r.iops, r.io_count or 0, r.runtime_s) for r in results)),
+        bytes_per_s=_spread(
+            seconds, (timed(r.bytes_per_s, r.io_bytes, r.runtime_s) for r in results)
+        ),
         runtime_s=seconds,
-        clat=merge_latency([result.clat for result in results], counts),
-        lat=merge_latency([result.lat for result in results], counts),
-        sync=merge_latency([result.sync for result in results], counts),
-        usr_percent=cpu("usr_percent"),
-        sys_percent=cpu("sys_percent"),
-        options=results[0].options,
+        usr_percent=cpu_share(results, "usr_percent"),
+        sys_percent=cpu_share(results, "sys_percent"),
     )
+
+
+def cpu_share(results: Sequence[Result], kind: str) -> float | None:
+    """The jobs' `usr_percent` or `sys_percent` together, over their span."""
+    shares = [(getattr(own[0], kind), job_seconds(own)) for own in _by_job(results).values()]
+    return None if any(share is None for share, _ in shares) else _spread(span(results), shares)
+
+
+def _spread(seconds: float, rates: Iterable[tuple[float, float]]) -> float:
+    """The mean over `seconds` of rates that each lasted for only a part of them."""
+    return sum(rate * (lasted / seconds if seconds else 1) for rate, lasted in rates)
 
 
 def job_seconds(own: Sequence[Result]) -> float:

@@ -95,6 +95,10 @@ class Workload:
         return share if mix[-1] == "rwmixread" else 1 - share
 
     @property
+    def directions(self) -> list[str]:
+        return ["read"] * (self.read_share > 0) + ["write"] * (self.read_share < 1)
+
+    @property
     def stonewall(self) -> bool:
         """Whether it starts only after all the jobs before it."""
         return self.options.get("stonewall", "0") != "0"

@@ -63,7 +63,8 @@ class ReportSection:
         self.repeated = {
             position[workload]
             for workload, m in examples.items()
-            if workload.direction == TOTAL
+            if self._singles
+            and workload.direction == TOTAL
             and all(row.job != workload.job for row in m.rows[0].sample.totals())
         }
         # The dimensions that tell the workloads apart.

@@ -87,7 +87,7 @@ def _resolve(
             limits[key] = Limit(
                 name=name,
                 subject=subject,
-                each_direction=bool(subject and not wanted and _mixes(subject, candidates)),
+                each_direction=bool(subject and not wanted and _mixes(subject)),
                 accept_flags=written.accept_flags,
                 **required._asdict(),
                 **one.model_dump(include={"groups", "models", "optional"}),
@@ -95,9 +95,8 @@ def _resolve(
     return list(limits.values())
 
 
-def _mixes(subject: LimitSubject, candidates: list[_Candidate]) -> bool:
-    job = subject.experiment, subject.params, subject.job
-    return sum((s.experiment, s.params, s.job) == job for s, _ in candidates) > 1
+def _mixes(subject: LimitSubject) -> bool:
+    return len(_directions(Workload(subject.options))) > 1
 
 
 def _candidates(chosen: Mapping[str, list[ResolvedExperiment]]) -> Iterator[_Candidate]:
@@ -127,7 +126,7 @@ def _candidates(chosen: Mapping[str, list[ResolvedExperiment]]) -> Iterator[_Can
         context = {**params, "host": host, "target": target, "seed": 0, "repeat_seed": 0}
         text = Templates(one.templates).render(experiment.template, context)
         jobs = jobfile.parse(text, experiment.template).jobs()
-        together = any(not job.switch("stonewall") for _, job in jobs[1:])
+        together = any(not job.stonewall for _, job in jobs[1:])
         each = [(name, job, way) for name, job in jobs for way in _directions(job)]
         each += [("+".join(g), dict(jobs)[g[0]], TOTAL) for g in reporting_groups(jobs)]
         for name, job, direction in each:
@@ -148,7 +147,7 @@ def _directions(job: Workload) -> list[str]:
         return ["mixed"]
     if job.switch("verify_only"):
         return ["read"]
-    return ["read"] * (job.read_share > 0) + ["write"] * (job.read_share < 1)
+    return job.directions
 
 
 def _select(

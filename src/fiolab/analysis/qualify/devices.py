@@ -60,6 +60,11 @@ class Device:
             self._found[id(subject)] = matches(subject, self.points, self.experiments)
         return self._found[id(subject)]
 
+    def found(self, subject: LimitSubject) -> list[Match]:
+        """The matches, for a caller that need not know why there are none."""
+        found = self.matches(subject)
+        return [] if isinstance(found, str) else found
+
 
 def devices(run: Run) -> list[Device]:
     samples: dict[tuple[str, str], list[Sample]] = {}

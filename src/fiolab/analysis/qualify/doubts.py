@@ -23,7 +23,7 @@ _UNWRITTEN = (
 
 
 def without_pass(check: Check, reason: str) -> Check:
-    """A failure stands, since each of these doubts could only have helped the device."""
+    """Makes a pass inconclusive. A failure stands."""
     return (
         replace(check, outcome="inconclusive", reason=reason) if check.outcome == "pass" else check
     )
@@ -67,8 +67,8 @@ def remarks(limits: list[Limit], checks: list[Check], device: Device) -> list[st
             "A limit on a mix names no direction, so the reads and the writes must each meet it. "
             "For their sum, add `direction: total` to its `where`."
         )
-    found = (device.matches(limit.subject) for limit in limits if limit.subject)
-    rows = (row for each in found if not isinstance(each, str) for m in each for row in m.rows)
+    found = (match for limit in limits if limit.subject for match in device.found(limit.subject))
+    rows = (row for match in found for row in match.rows)
     reads = (r for row in rows if row.sample.unwritten for r in row.sample.results)
     if any(result.direction in ("read", "mixed") for result in reads):
         said.append(_UNWRITTEN)

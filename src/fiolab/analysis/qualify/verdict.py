@@ -177,10 +177,9 @@ class _Peers:
     @staticmethod
     def _mean(limit: Limit, device: Device) -> _Figure | None:
         assert limit.subject
-        found = device.matches(limit.subject)
         sound = [
             match
-            for match in ([] if isinstance(found, str) else found)
+            for match in device.found(limit.subject)
             if not (checks.objection(match.samples) or checks.underloaded(match.samples))
         ]
         values = [value for match in sound for value in checks.figures(limit, match)]
@@ -196,8 +195,8 @@ def _unavailable(limit: Limit, check: Check, device: Device) -> bool:
         return False
     if not limit.subject and checks.health_lost(device.samples):
         return False
-    found = device.matches(limit.subject) if limit.subject else [Match(device.samples, [])]
-    statuses = set() if isinstance(found, str) else {s.status for m in found for s in m.samples}
+    found = device.found(limit.subject) if limit.subject else [Match(device.samples, [])]
+    statuses = {s.status for m in found for s in m.samples}
     if limit.metric == INTACT:
         return statuses == {"skipped"}
     return bool(statuses) and statuses <= {"ok", "skipped"}
@@ -207,8 +206,8 @@ def _integrity(
     device: Device, done: list[Check], limits: list[Limit], manifest: Manifest
 ) -> Iterator[Check]:
     """Whatever was verified is judged, whether or not a limit asks."""
-    found = (device.matches(x.subject) for x in limits if x.subject and x.metric == INTACT)
-    covered = {s for each in found if not isinstance(each, str) for m in each for s in m.samples}
+    found = (device.found(x.subject) for x in limits if x.subject and x.metric == INTACT)
+    covered = {s for each in found for m in each for s in m.samples}
     if rest := [s for s in checks.verifying(device.samples, manifest) if s not in covered]:
         taken = any(check.limit == _INTEGRITY for check in done)
         yield checks.check_intact(_INTEGRITY + ", other points" * taken, rest)
